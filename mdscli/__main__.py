@@ -1,0 +1,3 @@
+from mdscli.cli.main import run
+
+run()

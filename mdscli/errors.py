@@ -1,0 +1,48 @@
+"""What can go wrong, and how messages quote the user's text."""
+
+from collections.abc import Sequence
+
+
+class MdsError(ValueError):
+    """A problem that the user can fix. The message says what, where and which option helps."""
+
+
+class DataError(MdsError):
+    """Bad data, failed I/O, or work past a limit."""
+
+
+class UsageError(MdsError):
+    """An option that is wrong or cannot apply."""
+
+
+class RowError(DataError):
+    """A fault that the numerics know by position. Callers that know the names restate it."""
+
+    def __init__(self, reason: str, row: int, column: int | None = None) -> None:
+        super().__init__(reason, row, column)
+        self.reason, self.row, self.column = reason, row, column
+
+
+class PairError(DataError):
+    """The same for two rows, whose names fill the two {} in `reason`."""
+
+    def __init__(self, reason: str, first: int, second: int) -> None:
+        super().__init__(reason, first, second)
+        self.reason, self.first, self.second = reason, first, second
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    shown = ", ".join(name if len(name) <= 40 else name[:37] + "..." for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def missing_extra(what: str, extra: str) -> DataError:
+    return DataError(f'{what} needs the {extra} extra. In the mdscli source folder: pip install ".[{extra}]"')
