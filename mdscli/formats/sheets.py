@@ -1,0 +1,128 @@
+"""From a path, DataFrame or array to a Sheet of parsed cells."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+from typing import TextIO
+
+import numpy as np
+
+from mdscli.errors import DataError, counted
+from mdscli.formats import phylip
+from mdscli.formats.body import Block, parse_cells
+from mdscli.formats.footer import without_prose
+from mdscli.formats.frames import finished_sheet, sheet_from_array, sheet_from_frame, sheet_from_npy
+from mdscli.formats.layout import Expected, Layout, empty, find_layout
+from mdscli.formats.records import Chunk, count_byte, read_chunks
+from mdscli.formats.rewrite import WORKBOOKS, transposed_text, workbook_text
+from mdscli.formats.streams import open_text, source_name, suffixes
+from mdscli.memory import GrowingArray, machine_memory, require_memory
+from mdscli.model import Floats, Log, Sheet
+from mdscli.settings import TEXT_OPTIONS, Settings
+from mdscli.workers import Workers
+
+BULK_CHUNKS = 2  # fewer are parsed sooner than pandas is imported
+TOO_LARGE = "Fit a sample of its rows with --save, and place the rest in parts with `mdscli project`."
+
+
+def read_sheet(data: object, settings: Settings, expected: Expected, workers: Workers, log: Log) -> Sheet:
+    if not isinstance(data, str | os.PathLike) or suffixes(data) == (".npy", ""):
+        settings.forbid(TEXT_OPTIONS, "applies to text files only")
+        if isinstance(data, str | os.PathLike):
+            return sheet_from_npy(os.fspath(data), settings)
+        return (sheet_from_frame if hasattr(data, "iloc") else sheet_from_array)(data, settings)
+    reader = _TextReader(source_name(data), expected, workers, log)
+    if suffixes(data)[0] in WORKBOOKS:
+        settings.forbid(("sep", "encoding"), "does not apply to a workbook")
+        return reader.read(workbook_text(data, settings.sheet, log), replace(settings, sep=","), announce=False)
+    settings.forbid(["sheet"], "applies to workbooks only")
+    with open_text(data, settings.encoding) as stream:
+        reader.size = 0 if suffixes(data)[1] else os.fstat(stream.fileno()).st_size
+        return reader.read(stream, settings)
+
+
+class _TextReader:
+    def __init__(self, source: str, expected: Expected, workers: Workers, log: Log) -> None:
+        self.source, self.expected, self.workers, self.log = source, expected, workers, log
+        self.size = 0  # in bytes, where that is known
+
+    def read(self, stream: TextIO, settings: Settings, announce: bool = True) -> Sheet:
+        chunks = read_chunks(stream, self.source, settings)
+        head = next((chunk for chunk in chunks if not chunk.data.isspace()), None)
+        if head is None:
+            raise empty(self.source)
+        if settings.from_ in (None, "matrix") and not settings.header and phylip.has_count_line(head):
+            chunks = iter(rest := list(chunks))
+            if found := phylip.as_tab_separated([head, *rest], self.source):
+                self.log.notes.append("PHYLIP layout")
+                return replace(self._parse(iter(found[1]), found[0]), phylip=True)
+        layout = find_layout(head, self.source, settings, self.expected, self.log)
+        if announce:
+            self.log.notes.append(layout.description)
+        body = (
+            without_prose(chunk, layout, self.log) if chunk.last else chunk
+            for chunk in chain([head.from_line(layout.start)], chunks)
+        )
+        if settings.transpose:
+            self.log.notes.append("transposed")
+            self.source += " (transposed)"
+            text, notation = transposed_text(body, layout, self.log), layout.notation
+            turned = replace(settings, sep=",", header=None, skip_lines=(), transpose=False)
+            return self.read(text, replace(turned, decimal=notation.decimal, thousands=notation.thousands), False)
+        if settings.transpose is None and layout.names and layout.names[0].startswith("#OTU ID"):
+            raise DataError(
+                f"{self.source}: a header that starts '#OTU ID' has its samples in columns. "
+                "Give --transpose to map the samples, or --no-transpose to map the rows"
+            )
+        return self._parse(body, layout)
+
+    def _parse(self, chunks: Iterator[Chunk], layout: Layout) -> Sheet:
+        first = list(islice(chunks, BULK_CHUNKS))
+        rows = self.size * count_byte(first[0].data, b"\n") // max(len(first[0].data), 1)
+        parse = partial(parse_cells, layout=layout)
+        if len(first) == BULK_CHUNKS:
+            from mdscli.formats.bulk import parse_bulk
+
+            parse = partial(parse_bulk, layout=layout)
+        blocks = self.workers.map(parse, chain(first, chunks) if len(first) > 1 else first, "Reading")
+        width = layout.width
+        if layout.ragged:
+            blocks = iter(held := list(blocks))
+            width, rows = (max(_triangle_width(held, layout), len(layout.names or ())), sum(len(b.lines) for b in held))
+        # A matrix may go to disk. A table, with more rows than columns, has to fit.
+        store = GrowingArray(width, self.workers.memory if rows <= 2 * width else math.inf, rows + rows // 8)
+        limit = machine_memory()
+        texts: dict[int, list[str]] = {column: [] for column in layout.texts}
+        lines = []
+        for block in blocks:
+            if (count := max(rows, store.count)) > 2 * width:
+                require_memory(count * (8 * width + 60 * len(texts)), limit, f"reading {self.source}", TOO_LARGE)
+            store.append(_widened(block.numbers, width))
+            lines.append(block.lines)
+            for column, cells in block.texts.items():
+                texts[column] += cells
+        if not store.count:
+            raise empty(self.source)
+        names = layout.names and layout.names + [""] * (width - len(layout.names))
+        sheet = Sheet(self.source, names, store.finish(), texts, lines=np.concatenate(lines), triangle=layout.ragged)
+        return finished_sheet(sheet, layout.notation)
+
+
+def _widened(numbers: Floats, width: int) -> Floats:
+    extra = width - numbers.shape[1]
+    return np.pad(numbers, ((0, 0), (0, extra)), constant_values=np.nan) if extra else numbers
+
+
+def _triangle_width(blocks: Sequence[Block], layout: Layout) -> int:
+    lengths = np.concatenate([block.lengths for block in blocks if block.lengths is not None])
+    expected = lengths[0] + np.arange(len(lengths)) * (1 if lengths[-1] > lengths[0] else -1)
+    for row in np.flatnonzero(lengths != expected)[:1]:
+        line = np.concatenate([block.lines for block in blocks])[row]
+        raise DataError(
+            f"{layout.source}, line {line} has {counted(lengths[row], 'field')} where the triangle has "
+            f"{expected[row]:,}"
+        )
+    return int(lengths.max())

@@ -1,0 +1,142 @@
+"""Coordinates, distances and reports as bytes, a piece at a time."""
+
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+import orjson
+
+from mdscli.formats.cells import shielded
+from mdscli.formats.names import free_name
+from mdscli.model import Embedding, Floats, Log, Rows, axis_names, spans
+
+Strips = Iterable[tuple[slice, Floats]]  # rows of a matrix, from the top
+
+_CELLS_AT_ONCE = 1 << 16
+
+
+def escaped(texts: list[str], sep: str) -> list[str]:
+    """Cells that CSV readers and spreadsheets both take as text."""
+    joined = "".join(texts)
+    if not any(mark in joined for mark in f'{sep}"\n\r=@(|!'):
+        return texts
+    needs_quotes = re.compile(f'[{sep}"\n\r]').search
+    cells = {text: shielded(text) for text in set(texts)}
+    cells = {text: '"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell for text, cell in cells.items()}
+    return [cells[text] for text in texts]
+
+
+def _line(cells: list[str], sep: str) -> bytes:
+    return (sep.join(escaped(cells, sep)) + "\n").encode()
+
+
+def _digits(values: Floats, sep: str) -> bytes:
+    """JSON has the shortest text that reads back exactly, and orjson writes it fastest. NaN is left empty."""
+    text = orjson.dumps(np.ascontiguousarray(values), option=orjson.OPT_SERIALIZE_NUMPY)
+    text = text.replace(b"null", b"") if b"n" in text else text
+    return text if sep == "," else text.replace(b",", sep.encode())
+
+
+def table_lines(
+    before: Sequence[Sequence[object]], values: Floats, after: Sequence[Sequence[object]], sep: str
+) -> bytes:
+    """Rows of numbers between columns of escaped text."""
+    start, end = f"%s{sep}" * len(before), f"{sep}%s" * len(after) + "\n"
+    if values.shape[1] > 50:  # few, long lines
+        texts = (
+            [start % cells for cells in zip(*before, strict=True)],
+            [end % tuple(c[row] for c in after) for row in range(len(values))],
+        )
+        rows = zip(texts[0], values, texts[1], strict=True)
+        return b"".join(
+            part for a, row, b in rows for part in (a.encode(), memoryview(_digits(row, sep))[1:-1], b.encode())
+        )
+    template = start + _digits(values, sep)[2:-2].replace(f"]{sep}[".encode(), (end + start).encode()).decode() + end
+    return (template % tuple(chain.from_iterable(zip(*before, *after, strict=True)))).encode()
+
+
+def output_columns(embedding: Embedding, log: Log) -> tuple[str, list[str], Floats, dict[str, list[str]]]:
+    """The id's name, the numeric columns' names and values, and the carried columns under names that are free."""
+    names, values = axis_names(embedding.points.shape[1]), embedding.points
+    if embedding.point_stress is not None:
+        names, values = [*names, "stress"], np.column_stack([values, embedding.point_stress])
+    id_name = free_name(embedding.rows.id_name, set(names))
+    taken, carried = {id_name, *names}, {}
+    for name, cells in embedding.rows.carried.items():
+        # A carried MDS3 beside two axes would be read back as a third.
+        clashes = name in taken or re.fullmatch(r"MDS\d+", name)
+        free = free_name(name, {name, *taken, *embedding.rows.carried}) if clashes else name
+        if clashes:
+            log.warnings.append(f"the column {name!r} is written as {free!r}, as the output has that name already")
+        carried[free] = cells
+    return id_name, names, values, carried
+
+
+def coordinates(embedding: Embedding, sep: str, log: Log) -> Iterator[bytes]:
+    id_name, names, values, carried = output_columns(embedding, log)
+    ids = embedding.rows.given_ids
+    yield _line([id_name, *names, *carried], sep)
+    for rows in spans(len(values), _CELLS_AT_ONCE // len(names)):
+        first = range(rows.start + 1, rows.stop + 1) if ids is None else escaped(ids[rows], sep)
+        yield table_lines([first], values[rows], [escaped(cells[rows], sep) for cells in carried.values()], sep)
+
+
+def ordination(embedding: Embedding) -> Iterator[bytes]:
+    """scikit-bio's format, which QIIME 2 and Emperor read. An iterative fit gives its axes' spread as eigenvalues."""
+    placed = np.flatnonzero(~np.isnan(embedding.points[:, 0]))
+    points, report = embedding.points[placed], embedding.report
+    spread = np.square(points - points.mean(axis=0)).sum(axis=0)
+    shares = report.get("explained_positive") or report.get("explained") or spread / (spread.sum() or 1)
+    for title, values in (("Eigvals", report.get("eigenvalues", spread)), ("Proportion explained", shares)):
+        yield f"{title}\t{len(values)}\n".encode() + _digits(np.asarray(values, float), "\t")[1:-1] + b"\n\n"
+    yield f"Species\t0\t0\n\nSite\t{len(points)}\t{points.shape[1]}\n".encode()
+    ids = [shielded(re.sub(r"[\t\n\r]", " ", embedding.rows.ids[row])) for row in placed.tolist()]
+    yield table_lines([ids], points, [], "\t")
+    yield b"\nBiplot\t0\t0\n\nSite constraints\t0\t0\n"
+
+
+def _labelled(rows: Rows, strips: Strips, sep: str) -> Iterator[bytes]:
+    yield _line(["", *rows.carried, *rows.ids], sep)
+    yield from _named_rows([rows.ids, *rows.carried.values()], strips, sep)
+
+
+def _phylip(rows: Rows, strips: Strips, sep: str) -> Iterator[bytes]:
+    yield f"{rows.count}\n".encode()
+    yield from _named_rows([[re.sub(r"\s+", " ", name) for name in rows.ids]], strips, "\t")
+
+
+def _named_rows(columns: list[list[str]], strips: Strips, sep: str) -> Iterator[bytes]:
+    for span, strip in strips:
+        yield table_lines([escaped(cells[span], sep) for cells in columns], strip, [], sep)
+
+
+def _pairs(rows: Rows, strips: Strips, sep: str) -> Iterator[bytes]:
+    yield _line(["a", "b", "distance"], sep)
+    ids = [(name + sep).encode() for name in escaped(rows.ids, sep)]
+    for span, strip in strips:
+        for row, values in zip(range(span.start, rows.count - 1), strip, strict=False):
+            parts = [b"\n" + ids[row]] * (3 * (rows.count - row - 1))
+            parts[0], parts[1::3], parts[2::3] = (
+                ids[row],
+                ids[row + 1 :],
+                _digits(values[row + 1 :], ",")[1:-1].split(b","),
+            )
+            yield b"".join(parts) + b"\n"
+
+
+def _npy(rows: Rows, strips: Strips, sep: str) -> Iterator[bytes]:
+    header = io.BytesIO()
+    np.lib.format.write_array_header_1_0(header, {"descr": "<f8", "fortran_order": False, "shape": (rows.count,) * 2})
+    yield header.getvalue()
+    yield from (strip.astype("<f8", copy=False).tobytes() for _, strip in strips)
+
+
+MATRIX_WRITERS: dict[str, Callable[[Rows, Strips, str], Iterator[bytes]]] = {
+    "labelled": _labelled,
+    "square": _labelled,  # given rows that carry nothing
+    "pairs": _pairs,
+    "phylip": _phylip,
+    "npy": _npy,
+}
