@@ -1,0 +1,138 @@
+"""The one seam: whatever holds or computes distances answers `block(rows, columns)`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from mdscli.core import kernels
+from mdscli.core.metrics import Metric
+from mdscli.errors import DataError
+from mdscli.memory import release
+from mdscli.model import Floats, Index, Ints, spans
+from mdscli.workers import Workers
+
+TILE = 256  # a tile and its few companions fit in a core's cache
+ALL = slice(None)
+
+
+class Distances(Protocol):
+    @property
+    def shape(self) -> tuple[int, int]: ...
+
+    def block(self, rows: Index, columns: Index) -> Floats:
+        """A new array, which the caller may change. NaN is a missing pair."""
+
+
+@dataclass(frozen=True)
+class Stored:
+    values: Floats
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.values.shape[0], self.values.shape[1]
+
+    def block(self, rows: Index, columns: Index) -> Floats:
+        if isinstance(rows, slice) or isinstance(columns, slice):
+            block = np.array(self.values[rows, columns], order="C")
+            release(self.values)
+            return block
+        block = np.empty((len(rows), len(columns)))
+        for part in spans(len(rows), TILE):  # scattered rows of a matrix on disk touch many pages
+            block[part] = self.values[np.ix_(rows[part], columns)]
+            release(self.values)
+        return block
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Prepared rows under a metric."""
+
+    left: Floats
+    right: Floats
+    metric: Metric
+    power: float
+    pairs: float  # about how many distances will be asked for, which decides the faster kernel
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.left), len(self.right)
+
+    def block(self, rows: Index, columns: Index) -> Floats:
+        left, right, kind = self.left[rows], self.right[columns], self.metric.kernel
+        totals = kernels.totals(kind, left, right, self.power, kernels.worth_compiling(kind, self.pairs, left.shape[1]))
+        return self.metric.finish(totals, left, right, self.power)
+
+
+@dataclass(frozen=True)
+class Subset:
+    whole: Distances
+    rows: Ints
+    columns: Ints
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.columns)
+
+    def block(self, rows: Index, columns: Index) -> Floats:
+        return self.whole.block(self.rows[rows], self.columns[columns])
+
+
+@dataclass(frozen=True)
+class WithBlanks:
+    """Distances spread over more rows, of which those not `kept` are blank."""
+
+    inner: Distances
+    kept: Ints
+    count: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.count, self.count
+
+    def block(self, rows: Index, columns: Index) -> Floats:
+        places = np.full(self.count, -1)
+        places[self.kept] = np.arange(len(self.kept))
+        down, across = places[rows], places[columns]
+        block = self.inner.block(np.maximum(down, 0), np.maximum(across, 0))
+        block[down < 0] = block[:, across < 0] = np.nan
+        return block
+
+
+def require_safe_size(largest: float) -> None:
+    """The solvers take fourth powers, which must neither overflow nor vanish."""
+    if largest > 1e60 or 0 < largest < 1e-60:
+        raise DataError(f"the largest value is {largest:.3g}, and the limits are 1e-60 and 1e60. Change the unit")
+
+
+def is_stored(distances: Distances) -> bool:
+    """Whether a block costs no more than a copy, so that keeping it gains nothing."""
+    return isinstance(distances, Stored)
+
+
+def _strip(distances: Distances, rows: slice) -> tuple[slice, Floats]:
+    return rows, distances.block(rows, ALL)
+
+
+def strips(distances: Distances, workers: Workers, title: str) -> Iterator[tuple[slice, Floats]]:
+    """Whole rows, from the top."""
+    height, width = distances.shape
+    cells = min(1 << 20, workers.memory // (64 * workers.slots))
+    shared = workers.share(distances)
+    return workers.run(_strip, [(shared, rows) for rows in spans(height, max(1, min(TILE, cells // width)))], title)
+
+
+def whole(distances: Distances, workers: Workers) -> Floats:
+    """The full square matrix, from its upper tiles."""
+    count = distances.shape[0]
+    square, shared = np.empty((count, count)), workers.share(distances)
+    sides = spans(count, TILE)
+    tasks = [(shared, rows, slice(rows.start, count)) for rows in sides]
+    for rows, block in zip(sides, workers.run(block_of, tasks, "Distances"), strict=True):
+        square[rows, rows.start :], square[rows.start :, rows] = block, block.T
+    return square
+
+
+def block_of(distances: Distances, rows: Index, columns: Index) -> Floats:
+    return distances.block(rows, columns)

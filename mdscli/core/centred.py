@@ -1,0 +1,123 @@
+"""The double-centred matrix B = −½ J D² J, which classical MDS decomposes, without ever building it."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from mdscli.core.blocks import ALL, TILE, Distances, is_stored, whole
+from mdscli.core.eigen import TOLERANCE, Spectrum, dense_is_faster, dense_spectrum, krylov_spectrum
+from mdscli.errors import PairError
+from mdscli.memory import require_memory
+from mdscli.model import Floats, Tile, upper_tiles
+from mdscli.workers import Workers
+
+Entries = Callable[[Floats], Floats]  # from distances to what is centred; it may work in place
+
+MISSING_PAIR = (
+    "the distance between {} and {} is missing. Only --method stress and --method nonmetric accept missing pairs"
+)
+_TILES_A_PART = 512
+
+
+def squared(distances: Floats) -> Floats:
+    return np.square(distances, out=distances)
+
+
+def _tile(distances: Distances, entries: Entries, tile: Tile) -> Floats:
+    block = entries(distances.block(*tile))
+    if tile[0] == tile[1]:
+        np.fill_diagonal(block, 0)
+    return block
+
+
+def _kept_tiles(distances: Distances, entries: Entries, tiles: list[Tile]) -> Floats:
+    kept = np.empty((len(tiles), TILE, TILE))  # one large array gets huge pages, and so far fewer faults
+    for room, tile in zip(kept, tiles, strict=True):
+        block = _tile(distances, entries, tile)
+        room[: len(block), : block.shape[1]] = block
+    return kept
+
+
+def _part_product(
+    distances: Distances, entries: Entries, tiles: list[Tile], kept: Floats | None, vectors: Floats
+) -> Floats:
+    out = np.zeros(vectors.shape)
+    for place, (rows, columns) in enumerate(tiles):
+        if kept is None:
+            block = _tile(distances, entries, (rows, columns))
+        else:
+            block = kept[place, : rows.stop - rows.start, : columns.stop - columns.start]
+        out[rows] += block @ vectors[columns]
+        if rows != columns:
+            out[columns] += block.T @ vectors[rows]
+    return out
+
+
+class Centred:
+    """Tiles of the upper triangle are kept as far as the budget goes. The rest are computed on every pass."""
+
+    def __init__(self, distances: Distances, workers: Workers, entries: Entries = squared, keep: bool = True) -> None:
+        self.distances, self.workers, self.entries, self.keep = distances, workers, entries, keep
+        self.count = distances.shape[0]
+        self.row_means = np.empty(0)  # of the entries; known after the first product
+        self._parts: list[tuple[Distances, Entries, list[Tile], Floats | None]] = []
+        self._passes = 0
+
+    def spectrum(self, k: int, tolerance: float = TOLERANCE, patience: int = 0) -> Spectrum:
+        if dense_is_faster(self.count, k):
+            return dense_spectrum(self.dense(), k, self.workers.threads)
+        return krylov_spectrum(self.product, self.count, k, tolerance, patience)
+
+    def dense(self) -> Floats:
+        if self.count > 1000:
+            require_memory(
+                32 * self.count**2,
+                self.workers.memory,
+                "this many axes",
+                "Lower -k, raise --memory or use --landmarks.",
+            )
+        matrix = self.entries(whole(self.distances, self.workers))
+        np.fill_diagonal(matrix, 0)
+        self._set_row_means(matrix.mean(axis=1))
+        matrix -= self.row_means
+        matrix -= (self.row_means - self.row_means.mean())[:, None]
+        matrix *= -0.5
+        return matrix
+
+    def product(self, vectors: Floats) -> Floats:
+        vectors = vectors - vectors.mean(axis=0)
+        if self._parts:
+            out = self._pass(vectors)
+        else:
+            self._parts = self._divided()
+            out = self._pass(np.column_stack([vectors, np.full(self.count, 1 / self.count)]))
+            self._set_row_means(out[:, -1].copy())
+            out = out[:, :-1]
+        out -= out.mean(axis=0)
+        return -0.5 * out
+
+    def _divided(self) -> list[tuple[Distances, Entries, list[Tile], Floats | None]]:
+        tiles, workers = list(upper_tiles(self.count, TILE)), self.workers
+        rounds = -(-len(tiles) // (_TILES_A_PART * workers.slots))
+        ends = np.linspace(0, len(tiles), min(rounds * workers.slots, len(tiles)) + 1).astype(int).tolist()
+        shared = workers.share(self.distances)
+        parts = [(shared, self.entries, tiles[start:end]) for start, end in pairwise(ends)]
+        room = workers.room // (8 * TILE**2) if self.keep and not is_stored(self.distances) else 0
+        fitting = sum(end <= room for end in ends[1:])
+        kept = workers.keep(_kept_tiles, parts[:fitting], "Distances")
+        return [(*part, kept[place] if place < fitting else None) for place, part in enumerate(parts)]
+
+    def _pass(self, vectors: Floats) -> Floats:
+        self._passes += 1
+        shared, out = self.workers.share(vectors), np.zeros(vectors.shape)
+        for part in self.workers.run(
+            _part_product, [(*part, shared) for part in self._parts], f"Solving, pass {self._passes}"
+        ):
+            out += part
+        return out
+
+    def _set_row_means(self, means: Floats) -> None:
+        for row in np.flatnonzero(np.isnan(means))[:1].tolist():
+            raise PairError(MISSING_PAIR, row, int(np.isnan(self.distances.block(slice(row, row + 1), ALL)).argmax()))
+        self.row_means = means

@@ -1,0 +1,107 @@
+"""Every metric is a sum over features. NumPy adds it up for small jobs, and numba for large ones.
+
+Both run the one `accumulate` below in the same order, so they give the same bits.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from mdscli.model import Floats
+
+SQUARE, ABSOLUTE, LARGEST, RELATIVE, UNEQUAL, CAPPED, POWER, ENTROPY = range(8)
+_TINY = 5e-324
+
+_WORTH_COMPILING = 6e8  # pairs × features: NumPy takes about as long over these as numba takes to load
+_CALL_COST = 4000  # NumPy's overhead for each feature of a block, in pairs
+_loading = Lock()
+
+
+def accumulate(kind: int, total: Any, a: Any, b: Any, power: float) -> Any:
+    """One more feature, for two numbers or for arrays of them."""
+    if kind == SQUARE:
+        difference = a - b
+        difference *= difference
+        total += difference
+    elif kind == ABSOLUTE:
+        total += abs(a - b)
+    elif kind == LARGEST:
+        total = np.maximum(total, abs(a - b))
+    elif kind == RELATIVE:
+        total += abs(a - b) / (abs(a) + (abs(b) + _TINY))
+    elif kind == UNEQUAL:
+        total += a != b
+    elif kind == CAPPED:
+        total += np.fmax(np.minimum(abs(a - b), 1.0), 0.0)  # a missing value adds nothing
+    elif kind == POWER:
+        total += abs(a - b) ** power
+    else:
+        total += (a + b) * np.log(a + (b + 1e-300))
+    return total
+
+
+def worth_compiling(kind: int, pairs: float, features: int) -> bool:
+    # NumPy's logarithms and powers are vectorised, and numba's are not.
+    return kind not in (POWER, ENTROPY) and (pairs + _CALL_COST) * features > _WORTH_COMPILING
+
+
+def totals(kind: int, left: Floats, right: Floats, power: float, compiled: bool) -> Floats:
+    """The sum for each row of `left` with each row of `right`."""
+    across = np.ascontiguousarray(right.T)
+    out = np.zeros((len(left), len(right)))
+    if compiled:
+        with _loading:
+            kernel = _compiled(kind)
+        kernel(np.require(left, requirements=["C", "W"]), np.require(across, requirements="W"), out)
+        return out
+    step = max(1, (1 << 15) // max(len(right), 1))  # few enough rows to stay in the cache
+    with np.errstate(all="ignore"):
+        for start in range(0, len(left), step):
+            total = out[start : start + step]
+            for a, b in zip(left[start : start + step].T[:, :, None], across, strict=True):
+                total = accumulate(kind, total, a, b, power)
+            out[start : start + step] = total
+    return out
+
+
+@cache
+def _compiled(kind: int) -> Callable[[Floats, Floats, Floats], None]:
+    import numba.extending
+
+    jit: Any = numba.njit
+    register: Any = numba.extending.register_jitable
+    register(error_model="numpy")(accumulate)
+
+    def kernel(left: Floats, across: Floats, out: Floats) -> None:
+        # Blocks of `across` stay in the cache, and four features at once save loads and stores.
+        features, width = across.shape
+        for first in range(0, width, 512):
+            columns = slice(first, min(first + 512, width))
+            for start in range(0, features, 32):
+                stop = min(start + 32, features)
+                fours = stop - (stop - start) % 4
+                for row in range(len(left)):
+                    sums = out[row, columns]
+                    for f in range(start, fours, 4):
+                        a0, a1, a2, a3 = left[row, f], left[row, f + 1], left[row, f + 2], left[row, f + 3]
+                        b0, b1 = across[f, columns], across[f + 1, columns]
+                        b2, b3 = across[f + 2, columns], across[f + 3, columns]
+                        for j in range(len(sums)):
+                            total = accumulate(kind, sums[j], a0, b0[j], 0.0)
+                            total = accumulate(kind, total, a1, b1[j], 0.0)
+                            total = accumulate(kind, total, a2, b2[j], 0.0)
+                            sums[j] = accumulate(kind, total, a3, b3[j], 0.0)
+                    for f in range(fours, stop):
+                        a0, b0 = left[row, f], across[f, columns]
+                        for j in range(len(sums)):
+                            sums[j] = accumulate(kind, sums[j], a0, b0[j], 0.0)
+
+    signature = "void(f8[:, ::1], f8[:, ::1], f8[:, ::1])"
+    try:
+        compiled = jit(signature, nogil=True, error_model="numpy", cache=True)(kernel)
+    except (RuntimeError, OSError):  # nowhere to write the cache
+        compiled = jit(signature, nogil=True, error_model="numpy")(kernel)
+    return compiled  # type: ignore[no-any-return]
