@@ -1,0 +1,36 @@
+# Each target sets up what it needs in .venv. PYTHON must be 3.11 or later.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint bench gallery clean
+.NOTPARALLEL:
+
+demo: $(VENV)/has-core
+	$(BIN)/mdscli embed data/iris.data -k 2 -o out.csv
+	$(BIN)/mdscli plot data/iris.data -o 欧式距离.png -q
+
+test: $(VENV)/has-test
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(VENV)/has-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Redraws the figures in docs/ by the commands shown beside them.
+gallery: $(VENV)/has-core
+	sed -n '/^```sh$$/,/^```$$/p' docs/gallery.md | grep -v '^```' | PATH="$(abspath $(BIN)):$$PATH" sh -e
+
+clean:
+	rm -rf $(VENV) build out.csv 欧式距离.png
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".$(if $(filter core,$*),,[$*])"
+	touch $@

@@ -1,0 +1,136 @@
+"""From maps and fits to scenes, and from scenes to files."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mdscli.api.embed import embed
+from mdscli.api.job import Job
+from mdscli.api.measure import Measurement, measure, read
+from mdscli.core import quality
+from mdscli.errors import DataError, UsageError, counted, listed
+from mdscli.figures.groups import Column
+from mdscli.figures.scene import Scene, map_scene, scree_scene, shepard_scene
+from mdscli.formats.datasets import read_metadata
+from mdscli.formats.reports import read_report
+from mdscli.model import Dataset, Embedding, Log, Report, Table, find_column
+from mdscli.settings import FIT_OPTIONS, MATRIX_OPTIONS, TABLE_OPTIONS, Path, Style
+
+SCREE_AXES = {"classical": 10, "stress": 6, "nonmetric": 6}
+
+
+def scene_of_input(data: object, fit: Path | None, style: Style, job: Job, solid: bool) -> Scene:
+    """Coordinates are drawn as they are. Anything else is fitted first."""
+    settings, dataset = job.settings, read(data, job)
+    if isinstance(dataset, Table) and dataset.is_map:
+        unfit = (*FIT_OPTIONS, *TABLE_OPTIONS, *MATRIX_OPTIONS, "scheduler")
+        settings.forbid(unfit, f"does not apply: {dataset.sheet.source} holds coordinates already")
+        report = {} if fit is None else read_report(fit, dataset.values)
+        return scene_of(Embedding(dataset.rows, dataset.values, report), dataset, None, style, job, solid)
+    if fit is not None:
+        raise UsageError(f"--fit describes coordinates, but {dataset.sheet.source} has no column MDS1")
+    if "k" not in settings.given:
+        job = replace(job, settings=replace(settings, k=max([2, *style.axes])))
+    measurement = measure(dataset, job)
+    return scene_of(embed(measurement, job, thorough=False).embedding, dataset, measurement, style, job, solid)
+
+
+def scene_of(
+    embedding: Embedding, dataset: Dataset, measurement: Measurement | None, style: Style, job: Job, solid: bool = False
+) -> Scene:
+    """`measurement` is None for coordinates that were fitted earlier. `solid` allows three axes."""
+    if style.kind == "scree":
+        return _scree(embedding.report, measurement, style, job)
+    if style.kind == "shepard":
+        return _shepard(embedding, measurement, style, job)
+    metadata = None if style.metadata is None else _Metadata(style.metadata, dataset, job)
+    rows = embedding.rows
+    label = None if rows.label is None else Column(rows.label, rows.carried[rows.label])
+    colour = label if style.color is None else _column(style.color, "--color", dataset, metadata)
+    shape = None if style.shape is None else _column(style.shape, "--shape", dataset, metadata)
+    if metadata is not None and solid:  # a page shows them on hover
+        joined = {name: metadata.column(name).cells for name in metadata.names if name not in rows.carried}
+        embedding = replace(embedding, rows=replace(rows, carried=rows.carried | joined))
+    return map_scene(embedding, colour, shape, style, solid, job.log)
+
+
+def rendered(scene: Scene, kind: str, style: Style, log: Log) -> bytes:
+    if kind == "html":
+        from mdscli.figures.page import page
+
+        return page(scene, style)
+    from mdscli.figures.static import picture
+
+    return picture(scene, style, kind, log)
+
+
+class _Metadata:
+    """More columns, joined by id."""
+
+    def __init__(self, data: object, dataset: Dataset, job: Job) -> None:
+        self.table = read_metadata(data, job.settings.encoding, job.workers, job.log)
+        source, ids = self.table.sheet.source, dataset.rows.ids
+        self.names = [name for name in self.table.names if name != self.table.rows.id_name]
+        dataset.rows.positions(dataset.sheet.source)
+        theirs = self.table.rows.positions(source)
+        self.matches = [theirs.get(name, -1) for name in ids]
+        absent = [name for name in ids if name not in theirs]
+        if len(absent) == len(ids):
+            raise DataError(f"{source} has none of the ids {listed(ids, 3)}; its own are {listed(list(theirs), 3)}")
+        if absent:
+            job.log.warnings.append(f"{source} lacks {counted(len(absent), 'id')}: {listed(absent)}")
+
+    def column(self, name: str) -> Column:
+        cells = [*self.table.sheet.text(self.table.names.index(name)), ""]
+        return Column(name, [cells[row] for row in self.matches])
+
+
+def _column(wanted: str | int, option: str, dataset: Dataset, metadata: _Metadata | None) -> Column:
+    """Metadata has the last word on a name; positions count the input's columns first."""
+    names = [*dataset.names, *(metadata.names if metadata else [])]
+    column = find_column(names, wanted, option)
+    if metadata and (column >= len(dataset.names) or str(wanted) in metadata.names):
+        return metadata.column(names[column])
+    sheet = dataset.sheet
+    if len(sheet.numbers) != dataset.rows.count:  # a triangle that leaves out one row's name
+        return Column(names[column], dataset.rows.ids)
+    return (
+        Column(names[column], sheet.texts[column])
+        if column in sheet.texts
+        else Column(names[column], [], sheet.numbers[:, column])
+    )
+
+
+def _scree(report: Report, measurement: Measurement | None, style: Style, job: Job) -> Scene:
+    if measurement is None:
+        if "eigenvalues" not in report:
+            raise UsageError("--kind scree needs the table or matrix itself, or the --fit report of a classical map")
+        return scree_scene(report, None, style)
+    settings, count = job.settings, len(measurement.kept)
+    most = min(
+        settings.k if "k" in settings.given else SCREE_AXES[settings.method],
+        (settings.landmarks or count) - 1,
+        count - 1,
+    )
+
+    def refit(k: int) -> Report:
+        quiet = replace(job, settings=replace(settings, k=k, align=None, point_stress=False), log=Log())
+        return report if k == report["k"] else embed(measurement, quiet, thorough=False).embedding.report
+
+    if settings.method == "classical":
+        return scree_scene(refit(most), None, style)
+    return scree_scene(report, [refit(k)["stress"] for k in range(1, most + 1)], style)
+
+
+def _shepard(embedding: Embedding, measurement: Measurement | None, style: Style, job: Job) -> Scene:
+    if measurement is None:
+        raise UsageError("--kind shepard needs the distances: give the table or matrix itself, not its coordinates")
+    given, fitted = quality.compared_pairs(
+        measurement.distances, embedding.points[measurement.kept], job.settings.seed, job.workers
+    )
+    ties = embedding.report.get("ties")
+    aims = quality.aims(given, fitted, ties)
+    aims = aims if ties else aims * (fitted @ given / (given @ given or 1))
+    return shepard_scene(
+        np.column_stack([given, fitted]), aims, len(measurement.kept) > quality.EXACT_UP_TO, embedding.report, style
+    )

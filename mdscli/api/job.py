@@ -1,0 +1,47 @@
+"""What every stage of one run shares."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from mdscli.errors import DataError, PairError, RowError, quoted
+from mdscli.model import Dataset, Ints, Log, Table
+from mdscli.settings import Settings
+from mdscli.workers import Progress, Workers
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: Settings
+    workers: Workers
+    log: Log
+
+
+@contextmanager
+def started(settings: Settings, log: Log, progress: Progress | None = None) -> Iterator[Job]:
+    if settings.scheduler is None:
+        workers = Workers(settings.threads, settings.memory, progress)
+    else:
+        from mdscli.cluster import Cluster
+
+        workers = Cluster(settings.scheduler, settings.threads, settings.memory, progress)
+    with workers:
+        yield Job(settings, workers, log)
+
+
+@contextmanager
+def naming(dataset: Dataset, rows: Ints, others: list[str] | None = None, after: str = "") -> Iterator[None]:
+    """Restates the numerics' errors by name. Their row i is the input's `rows[i]`; `others` name their columns."""
+    sheet = dataset.sheet
+    try:
+        yield
+    except RowError as error:
+        row = int(rows[error.row])
+        what = f"row {quoted(dataset.rows.ids[row])}"
+        if error.column is not None and isinstance(dataset, Table):
+            what = f"{quoted(dataset.features[error.column])} in {what}"
+        raise DataError(f"{sheet.where(row)}: {what} {error.reason}{after}") from None
+    except PairError as error:
+        ids = dataset.rows.ids
+        first, second = ids[rows[error.first]], others[error.second] if others else ids[rows[error.second]]
+        raise DataError(f"{sheet.source}: {error.reason.format(quoted(first), quoted(second))}{after}") from None

@@ -1,0 +1,192 @@
+"""From a dataset to the distances between its rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mdscli.api.job import Job, naming
+from mdscli.core.blocks import Distances, Measured, WithBlanks, require_safe_size, strips
+from mdscli.core.matrix import distances_from_matrix
+from mdscli.core.metrics import gower_codes, gower_levels, metric_named
+from mdscli.core.transforms import apply_steps, learn_step
+from mdscli.errors import DataError, PairError, counted, listed, quoted
+from mdscli.formats.datasets import read_dataset
+from mdscli.model import Floats, Ints, Log, Mask, Matrix, Recipe, Rows, Table
+from mdscli.settings import MATRIX_OPTIONS, TABLE_OPTIONS
+
+MOST_ROWS = 300_000  # for work on every pair, on one machine
+_SCALE_FREE = ("mahalanobis", "canberra", "jaccard", "hamming", "gower")
+
+
+@dataclass(frozen=True)
+class Measurement:
+    dataset: Table | Matrix
+    kept: Ints  # the input rows that have distances
+    recipe: Recipe
+    prepared: Floats  # their transformed features; no columns for a matrix
+    distances: Distances
+
+
+def read(data: object, job: Job) -> Table | Matrix:
+    dataset = read_dataset(data, job.settings, job.workers, job.log)
+    describe(dataset, job.log)
+    return dataset
+
+
+def describe(dataset: Table | Matrix, log: Log) -> None:
+    rows = dataset.rows
+    if isinstance(dataset, Table):
+        names = [*dataset.features, *dataset.categories]
+        shape = f"{counted(rows.count, 'row')} × {counted(len(names), 'column' if dataset.is_map else 'feature')}"
+    else:
+        shape = f"a matrix of {counted(rows.count, 'row')}"
+    log.summary["input"] = "; ".join([f"{dataset.sheet.source}: {shape}", *log.notes])
+    if isinstance(dataset, Table):
+        log.summary["features"] = listed(names)
+    log.summary["id"] = "row number" if rows.given_ids is None else rows.id_name
+    log.summary["label"] = rows.label or "none"
+    if others := [name for name in rows.carried if name != rows.label]:
+        log.summary["carried"] = listed(others)
+
+
+def measure(dataset: Table | Matrix, job: Job) -> Measurement:
+    measurement = _measure_table(dataset, job) if isinstance(dataset, Table) else _measure_matrix(dataset, job)
+    if len(measurement.kept) < 2:
+        raise DataError(
+            f"{dataset.sheet.source} has {counted(len(measurement.kept), 'usable row')}; distances need two"
+        )
+    return measurement
+
+
+def require_few_enough(count: int, job: Job) -> None:
+    if count > MOST_ROWS and job.settings.scheduler is None:
+        raise DataError(
+            f"{count:,} rows have {count * (count - 1) // 2:.1e} pairs, "
+            f"and one machine takes up to {MOST_ROWS:,} rows. "
+            "Use `embed --landmarks 1000`, or a cluster with --scheduler"
+        )
+
+
+def _measure_matrix(matrix: Matrix, job: Job) -> Measurement:
+    settings, source = job.settings, matrix.sheet.source
+    unless = "" if settings.from_ else " (--from table reads it as features)"
+    settings.forbid([*TABLE_OPTIONS, "no_id", "scheduler"], f"does not apply: {source} holds distances already{unless}")
+    everyone = np.arange(matrix.rows.count)
+    with naming(matrix, everyone, after=unless):
+        try:
+            distances, kept, steps = distances_from_matrix(
+                matrix.values, settings.symmetrize, settings.similarity, job.workers, job.log
+            )
+        except PairError:
+            raise
+        except DataError as error:
+            raise DataError(f"{source}: {error}{unless}") from None
+    _warn_of_dropped(matrix, ~kept, "no distances", job.log)
+    return Measurement(matrix, everyone[kept], Recipe([], None, steps=steps), np.empty((int(kept.sum()), 0)), distances)
+
+
+def _measure_table(table: Table, job: Job) -> Measurement:
+    settings = job.settings
+    settings.forbid(
+        MATRIX_OPTIONS, f"does not apply: {table.sheet.source} is a table (--from matrix reads it as distances)"
+    )
+    missing = "pairwise" if settings.metric == "gower" and "missing" not in settings.given else settings.missing
+    levels = {name: gower_levels(cells) for name, cells in table.categories.items()}
+    recipe = Recipe([*table.features, *levels], settings.metric, settings.minkowski_p, missing, levels=levels)
+    kept, values, codes = usable_rows(table, recipe, job.log, most_dropped=0.5)
+
+    stages = [("fill", "--missing mean")] * (missing == "mean") + [
+        (name, f"--transform {name}") for name in settings.transform
+    ]
+    metric = metric_named(settings.metric, settings.minkowski_p)
+    steps = []
+    for name, option in stages + [(name, f"--metric {settings.metric}") for name in metric.steps]:
+        steps.append(learn_step(name, values, settings.pseudocount))
+        with naming(table, kept, after=f", for which {option} is undefined"):
+            values = apply_steps(steps[-1:], values)
+    if settings.metric == "minkowski" and abs(np.log10(np.ptp(values, axis=0).max() or 1)) * settings.minkowski_p > 200:
+        raise DataError(
+            "these values cannot be raised to so high a --minkowski-p. Use --metric chebyshev, or --transform minmax"
+        )
+    if settings.metric not in _SCALE_FREE:
+        _warn_of_dominance(values, table.features, job.log)
+    job.log.summary["distance"] = " → ".join([*settings.transform, settings.metric])
+    prepared = with_codes(values, codes)
+    recipe = replace(recipe, steps=tuple(steps))
+    return Measurement(table, kept, recipe, prepared, between(prepared, prepared, recipe, len(kept) ** 2 / 2))
+
+
+def between(left: Floats, right: Floats, recipe: Recipe, pairs: float) -> Measured:
+    assert recipe.metric is not None
+    return Measured(left, right, metric_named(recipe.metric, recipe.power), recipe.power, pairs)
+
+
+def with_codes(values: Floats, codes: Floats) -> Floats:
+    return np.hstack([values, codes]) if codes.size else values
+
+
+def usable_rows(table: Table, recipe: Recipe, log: Log, most_dropped: float) -> tuple[Ints, Floats, Floats]:
+    """The rows that the rule for missing values keeps, their numbers, and codes for their text features."""
+    values, everyone = table.values, np.arange(table.rows.count)
+    codes = np.array([gower_codes(table.categories[name], levels) for name, levels in recipe.levels.items()])
+    codes = codes.reshape(-1, len(values)).T
+    largest = np.abs([values.min(initial=0), values.max(initial=0)]).max()
+    require_safe_size(np.fmax.reduce(np.abs(values), axis=None, initial=0) if np.isnan(largest) else largest)
+    if not np.isnan(largest) and not np.isnan(codes).any():
+        return everyone, values, codes
+
+    absent = np.isnan(with_codes(values, codes))
+    if recipe.missing == "error":
+        row, column = np.argwhere(absent)[0].tolist()
+        raise DataError(
+            f"{table.sheet.where(row)}, column {quoted(recipe.features[column])}: the value is missing. "
+            "--missing drop leaves such rows out, and --missing mean fills them in"
+        )
+    dropped = absent.sum(axis=1) >= (1 if recipe.missing == "drop" else absent.shape[1])
+    counts = absent.sum(axis=0)
+    worst = [
+        f"{recipe.features[column]} ({counts[column]:,})"
+        for column in np.argsort(-counts, kind="stable")
+        if counts[column]
+    ]
+    if dropped.mean() > most_dropped or dropped.all() or (most_dropped < 1 and counts.max() == len(values)):
+        raise DataError(
+            f"{table.sheet.source}: {absent.any(axis=1).sum():,} of {counted(len(values), 'row')} have missing "
+            "values, in "
+            f"{listed(worst)}. Leave those columns out with --exclude, or give --missing mean"
+        )
+    _warn_of_dropped(table, dropped, f"missing values in {listed(worst, 4)}", log)
+    if recipe.missing == "mean":
+        log.warnings.append(f"filled in the column's mean for missing values in {listed(worst, 4)}")
+    return everyone[~dropped], values[~dropped], codes[~dropped]
+
+
+def _warn_of_dropped(dataset: Table | Matrix, dropped: Mask, why: str, log: Log) -> None:
+    if dropped.any():
+        ids = [dataset.rows.ids[row] for row in np.flatnonzero(dropped).tolist()]
+        log.warnings.append(f"left out {counted(len(ids), 'row')} with {why}: {listed(ids)}")
+
+
+def _warn_of_dominance(values: Floats, names: list[str], log: Log) -> None:
+    variances = values[:: len(values) // 20_000 + 1].var(axis=0)
+    if len(names) > 1 and names[0] != "MDS1" and variances.max() > 0.9 * variances.sum():
+        log.warnings.append(
+            f"{quoted(names[int(variances.argmax())])} holds {variances.max() / variances.sum():.1%} of the "
+            "variance, so "
+            "the distances show little else. --transform zscore gives every feature the same weight"
+        )
+
+
+def matrix_rows(measurement: Measurement, layout: str, job: Job) -> tuple[Rows, Iterator[tuple[slice, Floats]]]:
+    """The rows that a layout of the distance matrix has, and its values."""
+    rows, kept = measurement.dataset.rows, measurement.kept
+    require_few_enough(len(kept), job)
+    if layout == "pairs":
+        rows.positions(measurement.dataset.sheet.source)
+    distances = measurement.distances
+    if layout in ("square", "phylip"):
+        rows = Rows(len(kept), [rows.ids[row] for row in kept.tolist()])
+    elif len(kept) < rows.count:
+        distances = WithBlanks(distances, kept, rows.count)
+    return rows, strips(distances, job.workers, "Distances")

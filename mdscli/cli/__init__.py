@@ -1,0 +1,1 @@
+"""The command line: options, one thin file a command, and the console."""

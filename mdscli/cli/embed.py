@@ -1,0 +1,68 @@
+from typing import Any
+
+import click
+
+from mdscli.cli import options
+from mdscli.cli.run import figure_kind, refuse_terminal, running, separator
+from mdscli.errors import UsageError
+from mdscli.settings import Style
+
+
+@click.command(cls=options.Command)
+@options.source
+@options.output("Default: standard output. .tsv means tabs, .gz compression.")
+@options.output_kind(("csv", "tsv", "ordination"), "csv (default), tsv, or ordination for QIIME 2 and Emperor.")
+@options.option("Output", "--plot", "FILE", "Also draw the map: .png, .svg, .pdf or .html.", type=options.FILE)
+@options.option("Output", "--report", "FILE", "Also write the fit as JSON.", type=options.FILE)
+@options.option("Output", "--save", "MAP", "Also save the map, for `mdscli project`.", type=options.FILE)
+@options.option("Output", "--point-stress", None, "Add a column with each row's share of the misfit.")
+@options.combined(options.fitting, options.measuring, options.roles, options.features, options.reading, options.running)
+def embed(
+    source: str,
+    output: str | None,
+    to: str | None,
+    plot: str | None,
+    report: str | None,
+    save: str | None,
+    **given: Any,
+) -> None:
+    """Write coordinates for the rows of a table or a distance matrix.
+
+    Examples:
+      mdscli embed iris.data -k 2 -o out.csv
+      mdscli embed counts.csv --metric bray --method nmds --report fit.json
+      mdscli embed cities.csv --method stress --plot map.svg
+    """
+    output = output or "-"
+    by_suffix = separator(output)
+    sep = {"csv": ",", "tsv": "\t"}.get(to or "", by_suffix)
+    kind = plot and figure_kind(plot)
+    refuse_terminal(save, "a saved map")
+    if to == "ordination" and given["point_stress"]:
+        raise UsageError("--point-stress adds a column, and --to ordination has no place for it")
+    with running(source, "mdscli embed iris.data -o out.csv", given, [output, plot, report, save], []) as run:
+        from mdscli.api.embed import embed as fit
+        from mdscli.api.measure import measure, read
+        from mdscli.formats import writers
+        from mdscli.formats.reports import report_json
+
+        measurement = measure(read(source, run.job), run.job)
+        saved = fit(measurement, run.job, thorough=bool(report or save or to == "ordination"))
+        embedding = saved.embedding
+        if plot and kind:
+            from mdscli.api.draw import scene_of
+
+            run.draw(
+                plot, kind, scene_of(embedding, measurement.dataset, measurement, Style(), run.job, kind == "html")
+            )
+        if report:
+            run.write(report, report_json(embedding.report))
+        if save:
+            from mdscli.formats.maps import map_bytes
+
+            run.write(save, map_bytes(saved))
+        # Last, as standard output cannot be taken back if something else fails.
+        run.write(
+            output,
+            writers.ordination(embedding) if to == "ordination" else writers.coordinates(embedding, sep, run.job.log),
+        )

@@ -1,0 +1,38 @@
+from typing import Any
+
+import click
+
+from mdscli.cli import options
+from mdscli.cli.run import figure_kind, running, separator
+
+
+@click.command(cls=options.Command)
+@click.argument("map_file", metavar="MAP", type=click.Path(readable=False))
+@options.source
+@options.output("Default: standard output. .tsv means tabs, .gz compression.")
+@options.option("Output", "--plot", "FILE", "Also draw the new rows over the old.", type=options.FILE)
+@options.combined(options.roles, options.reading, options.running)
+def project(map_file: str, source: str, output: str | None, plot: str | None, **given: Any) -> None:
+    """Place new rows on a saved map.
+
+    Examples:
+      mdscli embed old.csv --save old.map -o old.xy.csv
+      mdscli project old.map new.csv -o new.xy.csv --plot both.png
+
+    Features are matched by name. For a map that was fitted on a matrix,
+    INPUT holds each new row's distances, under the old rows' ids.
+    """
+    output = output or "-"
+    sep, kind = separator(output), plot and figure_kind(plot)
+    with running(source, "mdscli project old.map new.csv", given, [output, plot], [map_file]) as run:
+        from mdscli.api.project import project as place
+        from mdscli.formats.maps import read_map
+        from mdscli.formats.writers import coordinates
+
+        saved = read_map(map_file)
+        embedding = place(saved, source, run.job)
+        if plot and kind:
+            from mdscli.figures.scene import overlay_scene
+
+            run.draw(plot, kind, overlay_scene(saved.embedding, embedding, kind == "html", run.job.log))
+        run.write(output, coordinates(embedding, sep, run.job.log))

@@ -1,0 +1,89 @@
+"""What every command does around its work: check the paths, start the job, and report."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from mdscli.cli.console import ProgressBar, show_outcome
+from mdscli.errors import UsageError
+from mdscli.formats.outputs import Outputs
+from mdscli.formats.streams import suffixes
+from mdscli.settings import Settings, Style
+
+if TYPE_CHECKING:
+    from mdscli.api.job import Job
+    from mdscli.figures.scene import Scene
+
+FIGURES = ("png", "svg", "pdf", "html")
+_NOT_TEXT = (".xlsx", ".xls", ".npy", *(f".{kind}" for kind in FIGURES))
+
+
+@dataclass(frozen=True)
+class Run:
+    job: "Job"
+    outputs: Outputs
+    bar: ProgressBar
+
+    def write(self, path: str, pieces: Iterable[bytes]) -> None:
+        if path == "-" and sys.stdout.isatty():
+            self.bar.stop()
+        self.outputs.write(path, pieces)
+
+    def draw(self, path: str, kind: str, scene: "Scene", style: Style | None = None) -> None:
+        from mdscli.api.draw import rendered
+
+        self.write(path, [rendered(scene, kind, style or Style(), self.job.log)])
+
+
+@contextmanager
+def running(
+    source: str, example: str, options: dict[str, Any], writes: list[str | None], reads: list[str | None]
+) -> Iterator[Run]:
+    quiet = options.pop("quiet")
+    settings = Settings.of(**options)
+    reads = [source, settings.ids, settings.align, *reads]  # type: ignore[list-item]
+    if reads.count("-") > 1:
+        raise UsageError("only one input can be standard input")
+    if source == "-" and (sys.stdin is None or sys.stdin.isatty()):
+        raise UsageError(f"give an input file, or pipe one in. For example: {example}")
+    outputs = Outputs(writes, reads)
+
+    from mdscli.api.job import started
+    from mdscli.model import Log
+
+    log = Log()
+    with ProgressBar(not quiet) as bar, outputs, started(settings, log, bar) as job:
+        yield Run(job, outputs, bar)
+    if files := [path for path in writes if path not in (None, "-")]:
+        log.summary["wrote"] = ", ".join(map(str, files))
+    show_outcome({} if quiet else log.summary, log.warnings)
+
+
+def separator(path: str) -> str:
+    suffix = suffixes(path)[0]
+    if suffix in _NOT_TEXT:
+        hint = "; --plot draws a figure" if suffix[1:] in FIGURES else ""
+        raise UsageError(f"this output is text, so {path} would be misnamed. Use .csv or .tsv{hint}")
+    return "\t" if suffix == ".tsv" else ","
+
+
+def refuse_terminal(path: str | None, what: str) -> None:
+    if path == "-" and sys.stdout.isatty():
+        raise UsageError(f"{what} cannot be shown on a terminal; name a file, or pipe it")
+
+
+def figure_kind(path: str, asked: str | None = None) -> str:
+    suffix = suffixes(path)[0][1:]
+    if suffix and (suffix not in FIGURES if asked is None else suffix in FIGURES and suffix != asked):
+        raise UsageError(
+            f"{path} contradicts --to {asked}" if asked else f"{path} must end in .png, .svg, .pdf or .html"
+        )
+    kind = asked or suffix or "png"
+    refuse_terminal(path, "a figure")
+    if kind == "html":
+        from mdscli.figures.page import require_plotly
+
+        require_plotly()
+    return kind

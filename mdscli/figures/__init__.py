@@ -1,0 +1,1 @@
+"""A scene is decided once, then drawn by matplotlib or plotly."""
