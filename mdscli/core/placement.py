@@ -66,7 +66,7 @@ def ideal_distances(arrays: Arrays, block: Floats) -> Floats:
     known, disparities = arrays["distances"], arrays["disparities"]
     far = 1e6  # beyond the fitted range, they stay in proportion
     zero = [0.0] if known[0] > 0 else []
-    return np.interp(block, [*zero, *known, far * known[-1]], [*zero, *disparities, far * disparities[-1]])
+    return np.asarray(np.interp(block, [*zero, *known, far * known[-1]], [*zero, *disparities, far * disparities[-1]]))
 
 
 def _by_stress(arrays: Arrays, block: Floats, first_row: int) -> Floats:

@@ -85,7 +85,8 @@ def _relative(values: Floats, learnt: Floats) -> Floats:
 
 def _centre_rows(values: Floats, learnt: Floats) -> Floats:
     _refuse(np.ptp(values, axis=1) == 0, "is the same in every column")
-    return values - _row_sums(values)[:, None] / values.shape[1]
+    means: Floats = values.mean(axis=1, keepdims=True)
+    return values - means
 
 
 def _clr(values: Floats, pseudocount: Floats) -> Floats:
