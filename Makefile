@@ -19,6 +19,7 @@ lint: $(VENV)/has-lint
 	$(BIN)/mypy
 
 bench: $(VENV)/has-bench
+	$(BIN)/python -m compileall -q mdscli  # as an installed package is
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # Redraws the figures in docs/ by the commands shown beside them.

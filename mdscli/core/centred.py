@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from mdscli.core.blocks import ALL, TILE, Distances, is_stored, whole
-from mdscli.core.eigen import TOLERANCE, Spectrum, dense_is_faster, dense_spectrum, krylov_spectrum
+from mdscli.core.eigen import TOLERANCE, Spectrum, block_width, dense_is_faster, dense_spectrum, krylov_spectrum
 from mdscli.errors import PairError
 from mdscli.memory import require_memory
 from mdscli.model import Floats, Tile, upper_tiles
@@ -67,7 +67,16 @@ class Centred:
     def spectrum(self, k: int, tolerance: float = TOLERANCE, patience: int = 0) -> Spectrum:
         if dense_is_faster(self.count, k):
             return dense_spectrum(self.dense(), k, self.workers.threads)
-        return krylov_spectrum(self.product, self.count, k, tolerance, patience)
+        return krylov_spectrum(self.product, self.count, k, tolerance, patience, self._some_rows(block_width(k)))
+
+    def _some_rows(self, count: int) -> Floats | None:
+        """Rows of B are its products with unit vectors: as a start, they save a pass."""
+        if self.count < 4000 or not self.keep:
+            return None
+        rows = np.linspace(0, self.count - 1, count + 1).astype(int)
+        block = np.diff(np.nan_to_num(self.entries(self.distances.block(rows, ALL))), axis=0)
+        block -= block.mean(axis=1, keepdims=True)
+        return block if block.any() else None
 
     def dense(self) -> Floats:
         if self.count > 1000:

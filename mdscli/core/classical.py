@@ -39,7 +39,7 @@ def classical(distances: Distances, k: int, correction: str | None, thorough: bo
         report["explained_positive"] = (padded(values, k) / (every[every > 0].sum() or 1)).tolist()
     # Gower's (1968) formula for adding a point is linear in its squared distances.
     weights = -0.5 * (vectors - vectors.mean(axis=0)) / np.sqrt(values)
-    arrays = {"weights": weights, "centre": means} | ({correction: np.array(constant)} if correction else {})
+    arrays = {"weights": weights, "offset": -means @ weights} | ({correction: np.array(constant)} if correction else {})
     warnings = _tie_warnings(spectrum.values, len(values))
     return Fit(
         vectors * np.sqrt(values), report, "squared", arrays, warnings, inverted=-plain.smallest > plain.values[0]

@@ -48,11 +48,18 @@ def dense_spectrum(matrix: Floats, k: int, threads: int) -> Spectrum:
     return Spectrum(values[::-1], vectors[:, ::-1][:, :k].copy(), float(values[0]), vectors[:, 0].copy())
 
 
-def krylov_spectrum(product: Product, size: int, k: int, tolerance: float = TOLERANCE, patience: int = 0) -> Spectrum:
-    """`patience` is how many more passes the smallest eigenvalue may take once the largest are found."""
+def krylov_spectrum(
+    product: Product, size: int, k: int, tolerance: float = TOLERANCE, patience: int = 0, hint: Floats | None = None
+) -> Spectrum:
+    """`hint` is a block that leans towards the answer.
+
+    `patience` is how many more passes the smallest eigenvalue may take once the largest are found.
+    """
     width, most = block_width(k), basis_size(k)
     basis, images, small = np.empty((most, size)), np.empty((most, size)), np.empty((most, most))
     fresh = np.random.default_rng(0).standard_normal((width, size))  # any start gives the same answer
+    if hint is not None:
+        fresh = hint + 1e-4 * hint.std() * fresh  # what the hint lacks by some symmetry must be there to grow
     used, top = 0, None
     for _ in range(MOST_PASSES + patience):
         new = slice(used, used + width)

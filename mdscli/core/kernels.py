@@ -50,13 +50,14 @@ def worth_compiling(kind: int, pairs: float, features: int) -> bool:
 
 def totals(kind: int, left: Floats, right: Floats, power: float, compiled: bool) -> Floats:
     """The sum for each row of `left` with each row of `right`."""
-    across = np.ascontiguousarray(right.T)
-    out = np.zeros((len(left), len(right)))
     if compiled:
         with _loading:
             kernel = _compiled(kind)
-        kernel(np.require(left, requirements=["C", "W"]), np.require(across, requirements="W"), out)
-        return out
+        across, out = _aligned_zeros(right.shape[1], len(right)), _aligned_zeros(len(left), len(right))
+        across[:, : len(right)] = right.T
+        kernel(np.require(left, requirements=["C", "W"]), across, out)
+        return np.ascontiguousarray(out[:, : len(right)])
+    across, out = np.ascontiguousarray(right.T), np.zeros((len(left), len(right)))
     step = max(1, (1 << 15) // max(len(right), 1))  # few enough rows to stay in the cache
     with np.errstate(all="ignore"):
         for start in range(0, len(left), step):
@@ -65,6 +66,14 @@ def totals(kind: int, left: Floats, right: Floats, power: float, compiled: bool)
                 total = accumulate(kind, total, a, b, power)
             out[start : start + step] = total
     return out
+
+
+def _aligned_zeros(height: int, width: int) -> Floats:
+    """Widened so that every row starts on a cache line, which nearly doubles the kernel's speed."""
+    width = -(-width // 8) * 8
+    room = np.zeros(height * width + 8)
+    start = -room.ctypes.data % 64 // 8
+    return room[start : start + height * width].reshape(height, width)
 
 
 @cache
@@ -76,28 +85,23 @@ def _compiled(kind: int) -> Callable[[Floats, Floats, Floats], None]:
     register(error_model="numpy")(accumulate)
 
     def kernel(left: Floats, across: Floats, out: Floats) -> None:
-        # Blocks of `across` stay in the cache, and four features at once save loads and stores.
+        # Blocks of `across` stay in the first cache, and four features at once save loads and stores.
         features, width = across.shape
-        for first in range(0, width, 512):
-            columns = slice(first, min(first + 512, width))
-            for start in range(0, features, 32):
-                stop = min(start + 32, features)
+        for first in range(0, width, 256):
+            columns = range(np.uint64(first), np.uint64(min(first + 256, width)))  # unsigned: no test for j < 0
+            for start in range(0, features, 16):
+                stop = min(start + 16, features)
                 fours = stop - (stop - start) % 4
                 for row in range(len(left)):
-                    sums = out[row, columns]
                     for f in range(start, fours, 4):
-                        a0, a1, a2, a3 = left[row, f], left[row, f + 1], left[row, f + 2], left[row, f + 3]
-                        b0, b1 = across[f, columns], across[f + 1, columns]
-                        b2, b3 = across[f + 2, columns], across[f + 3, columns]
-                        for j in range(len(sums)):
-                            total = accumulate(kind, sums[j], a0, b0[j], 0.0)
-                            total = accumulate(kind, total, a1, b1[j], 0.0)
-                            total = accumulate(kind, total, a2, b2[j], 0.0)
-                            sums[j] = accumulate(kind, total, a3, b3[j], 0.0)
+                        for j in columns:
+                            total = out[row, j]
+                            for g in range(4):
+                                total = accumulate(kind, total, left[row, f + g], across[f + g, j], 0.0)
+                            out[row, j] = total
                     for f in range(fours, stop):
-                        a0, b0 = left[row, f], across[f, columns]
-                        for j in range(len(sums)):
-                            sums[j] = accumulate(kind, sums[j], a0, b0[j], 0.0)
+                        for j in columns:
+                            out[row, j] = accumulate(kind, out[row, j], left[row, f], across[f, j], 0.0)
 
     signature = "void(f8[:, ::1], f8[:, ::1], f8[:, ::1])"
     try:

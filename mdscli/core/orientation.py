@@ -3,7 +3,7 @@
 import numpy as np
 
 from mdscli.core.fit import padded
-from mdscli.model import Floats
+from mdscli.model import Floats, spans
 
 _EMPTY = 1e-12  # an axis with less than this share of the first one's variance
 
@@ -11,8 +11,8 @@ _EMPTY = 1e-12  # an axis with less than this share of the first one's variance
 def principal_axes(points: Floats, k: int) -> tuple[Floats, Floats]:
     """Centred, with the widest spread first. An axis that has none becomes exactly zero."""
     centre = points.mean(axis=0)
-    centred = points - centre
-    spreads, axes = np.linalg.eigh(centred.T @ centred)
+    parts = (points[rows] - centre for rows in spans(len(points), 4096))
+    spreads, axes = np.linalg.eigh(np.asarray(sum(part.T @ part for part in parts)))
     turn = padded(axes[:, spreads > _EMPTY * spreads.max(initial=0)][:, ::-1], k)
     return turn, -centre @ turn
 

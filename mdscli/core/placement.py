@@ -14,8 +14,8 @@ from mdscli.workers import Workers
 
 Arrays = dict[str, Floats]
 
-_CELLS = 1 << 17  # distances at once: they stay in the cache
-_CHUNKS_A_TASK = 32
+_CELLS = 1 << 18  # distances at once: they stay in the cache
+_CHUNKS_A_TASK = 16
 _CANDIDATES = 48
 
 
@@ -52,7 +52,7 @@ def _by_squares(arrays: Arrays, block: Floats, first_row: int) -> Floats:
         squares = corrections.entries(correction, float(arrays[correction]))(block)
         same = np.flatnonzero(block.min(axis=1) == 0)  # no constant comes between a row and itself
         squares[same, block[same].argmin(axis=1)] = 0
-    points: Floats = squares @ arrays["weights"] - arrays["centre"] @ arrays["weights"]
+    points: Floats = squares @ arrays["weights"] + arrays["offset"]
     if np.isnan(points).any():
         for row, column in np.argwhere(np.isnan(squares))[:1].tolist():
             raise PairError(MISSING_PAIR, first_row + row, column)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mdscli.errors import DataError, counted
-from mdscli.formats.cells import not_a_number
+from mdscli.formats.cells import cleaned, not_a_number
 from mdscli.formats.layout import Layout
 from mdscli.formats.records import Chunk, Record, split_records, trimmed_length
 from mdscli.formats.sample import squeezed
@@ -34,7 +34,7 @@ def parse_cells(chunk: Chunk, layout: Layout) -> Block:
             record.cells if regular and len(record.cells) == width else fitted(record, layout) for record in records
         ]
     cells = list(chain.from_iterable(rows))
-    texts = {column: cells[column::width] for column in layout.texts}
+    texts = {column: cleaned(cells[column::width]) for column in layout.texts}
     for column in texts:
         cells[column::width] = ["nan"] * len(rows)
     numbers = layout.notation.numbers(cells).reshape(len(rows), width)

@@ -1,19 +1,20 @@
-"""Large files, parsed by pandas. A chunk that is irregular in any way is left to `parse_cells`."""
+"""Large files, parsed by Arrow. A chunk that is irregular in any way is left to `parse_cells`."""
 
-import io
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import Any
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+from pyarrow import csv
 
 from mdscli.formats.body import Block, parse_cells
+from mdscli.formats.cells import cleaned
 from mdscli.formats.layout import Layout
 from mdscli.formats.records import BLANKS, Chunk, count_byte, split_line
 from mdscli.model import Floats
 
-WIDE = 200  # pandas pays by the column, so beyond this the numbers are read as one long column
+WIDE = 200  # Arrow pays by the column, so beyond this the numbers are read as one long column
 _MISSING = ["", "NA", "N/A", "NaN", "nan", "null", "?", "#N/A"]
 
 
@@ -22,60 +23,61 @@ class _Irregular(ValueError):
 
 
 def parse_bulk(chunk: Chunk, layout: Layout) -> Block:
-    wide = [_parse_wide] if layout.ragged or layout.width > WIDE else []
-    for parse in [] if layout.notation.thousands else wide + [_parse_narrow] * (not layout.ragged):
+    routes = [_parse_wide] * (layout.ragged or layout.width > WIDE) + [_parse_narrow] * (not layout.ragged)
+    for parse in [] if layout.notation.thousands else routes:
         try:
-            block = parse(chunk, layout)
+            block = parse(chunk._replace(data=_single_blanks(chunk.data)) if layout.sep == BLANKS else chunk, layout)
         except ValueError:
             continue
-        if not np.isinf(block.numbers).any():
+        if not np.isinf(block.numbers).any() and not _has_blank_row(block):
             return block
     return parse_cells(chunk, layout)
 
 
-def _read(data: bytes, layout: Layout, **options: Any) -> pd.DataFrame:
-    frame: pd.DataFrame = pd.read_csv(
-        io.BytesIO(data),
-        header=None,
-        decimal=layout.notation.decimal,
-        keep_default_na=False,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-        low_memory=False,
-        **options,
+def _single_blanks(data: bytes) -> bytes:
+    codes: NDArray[np.uint8] = np.frombuffer(b"\n" + data.replace(b"\t", b" "), np.uint8)
+    spare = (codes[1:] == ord(" ")) & ((codes[:-1] == ord(" ")) | (codes[:-1] == ord("\n")))
+    if b'"' in data and spare.any():
+        raise _Irregular  # they might be inside a name
+    return bytes(codes[1:][~spare]).replace(b" \n", b"\n")
+
+
+def _has_blank_row(block: Block) -> bool:
+    rows = np.flatnonzero(np.isnan(np.fmax.reduce(block.numbers[:, :8], axis=1))).tolist()
+    return any(
+        np.isnan(block.numbers[row]).all() and not any(cells[row] for cells in block.texts.values()) for row in rows
     )
-    return frame
+
+
+def _read(data: bytes, layout: Layout, width: int, texts: Sequence[int]) -> tuple[Floats, dict[int, list[str]]]:
+    """The numeric columns, and the others. Arrow raises ValueError for a ragged row or a stray word."""
+    text = pa.dictionary(pa.int32(), pa.string())
+    types = {str(column): text if column in texts else pa.float64() for column in range(width)}
+    (batch,) = csv.read_csv(
+        pa.py_buffer(data),
+        csv.ReadOptions(column_names=list(types), use_threads=False, block_size=len(data) + 1),
+        csv.ParseOptions(delimiter=layout.sep, ignore_empty_lines=False),
+        csv.ConvertOptions(column_types=types, null_values=_MISSING, decimal_point=layout.notation.decimal),
+    ).to_batches()
+    cells = {}
+    for column in texts:
+        distinct = batch[column].dictionary.to_pylist()
+        if '"' in "".join(distinct) and any(cell.lstrip(" ").startswith('"') for cell in distinct):
+            raise _Irregular  # Arrow sees no quote after a blank
+        cells[column] = np.array(cleaned(distinct), object)[np.from_dlpack(batch[column].indices).astype(int)].tolist()
+    numeric = batch.select([column for column in range(width) if column not in texts])
+    return numeric.to_tensor(null_to_nan=True, row_major=False).to_numpy(), cells
 
 
 def _parse_narrow(chunk: Chunk, layout: Layout) -> Block:
-    data, width = chunk.data, layout.width
-    numeric = [column for column in range(width) if column not in layout.texts]
-    frame = _read(
-        data,
-        layout,
-        sep=r"\s+" if layout.sep == BLANKS else layout.sep,
-        dtype=dict.fromkeys(layout.texts, object) | dict.fromkeys(numeric, float),
-        na_values=dict.fromkeys(numeric, _MISSING),
-    )
-    count = count_byte(data, b"\n")
-    if frame.shape != (count, width):
+    if len(layout.texts) == layout.width:
         raise _Irregular
-    numbers = np.full((width, count), np.nan)
-    for column in numeric:
-        numbers[column] = frame[column].to_numpy()
-    texts = {column: frame[column].tolist() for column in layout.texts}
-    # pandas pads short and blank rows, and either leaves the last column empty.
-    if "" in texts[width - 1] if width - 1 in texts else np.isnan(numbers[-1]).any():
-        inside = sum("".join(cells).count(layout.sep) for cells in texts.values())
-        if layout.sep == BLANKS or count_byte(data, layout.sep.encode()) - inside != count * (width - 1):
-            raise _Irregular
-        _require_no_blank_row(numbers.T, list(texts.values()))
-    return Block(np.arange(count) + chunk.line, numbers.T, texts)
-
-
-def _require_no_blank_row(numbers: Floats, texts: Sequence[list[str]]) -> None:
-    if any(not any(cells[row].strip() for cells in texts) for row in np.flatnonzero(np.isnan(numbers).all(axis=1))):
+    values, texts = _read(chunk.data, layout, layout.width, layout.texts)
+    if len(values) != count_byte(chunk.data, b"\n"):
         raise _Irregular
+    numbers = np.full((len(values), layout.width), np.nan, order="F")
+    numbers[:, [column for column in range(layout.width) if column not in texts]] = values
+    return Block(np.arange(len(values)) + chunk.line, numbers, texts)
 
 
 def _parse_wide(chunk: Chunk, layout: Layout) -> Block:
@@ -87,8 +89,6 @@ def _parse_wide(chunk: Chunk, layout: Layout) -> Block:
         raise _Irregular
     runs, ends = [], []
     for line in chunk.data.split(b"\n")[:-1]:
-        if layout.sep == BLANKS:
-            line = b" ".join(line.split()) if b"  " in line or b"\t" in line else line.strip()
         *left, rest = (line.rstrip(sep) if layout.ragged else line).split(sep, lead)
         run, *right = rest.rsplit(sep, trail)
         cells = split_line(sep.join([*left, *right, b"."]).decode(), layout.sep)[:-1]
@@ -100,13 +100,9 @@ def _parse_wide(chunk: Chunk, layout: Layout) -> Block:
     width = int(lengths.max()) + lead if layout.ragged else layout.width
     if not layout.ragged and (lengths != width - lead - trail).any():
         raise _Irregular
-    column = b"\n".join([b"0", *runs, b""]).replace(sep, b"\n")  # the 0: pandas cannot start on a blank line
-    values = _read(column, layout, sep=layout.sep, dtype=float, na_values=_MISSING).to_numpy()[1:]
-    if values.shape != (lengths.sum(), 1):
-        raise _Irregular
+    values = _read(b"\n".join([*runs, b""]).replace(sep, b"\n"), layout, 1, ())[0][:, 0]
     numbers = np.full((len(runs), width), np.nan)
     for row, (length, end) in enumerate(zip(lengths.tolist(), lengths.cumsum().tolist(), strict=True)):
-        numbers[row, lead : lead + length] = values[end - length : end, 0]
-    texts = {column: [cells[place] for cells in ends] for place, column in enumerate(layout.texts)}
-    _require_no_blank_row(numbers, list(texts.values()))
+        numbers[row, lead : lead + length] = values[end - length : end]
+    texts = {column: cleaned([cells[place] for cells in ends]) for place, column in enumerate(layout.texts)}
     return Block(np.arange(len(runs)) + chunk.line, numbers, texts, lengths + lead if layout.ragged else None)

@@ -76,9 +76,9 @@ def _sums_up(sheet: Sheet, row: int, word: str | None) -> bool:
     columns = np.flatnonzero(np.isfinite(sheet.numbers[row]))[:50]
     claimed = sheet.numbers[row, columns]
     others = sheet.numbers[:row] if row else sheet.numbers[1:]
-    if not word and (len(columns) < 2 or not (np.abs(claimed) > np.abs(others[-50:, columns])).any(axis=1).all()):
-        return False  # spares most files a pass over the table
-    others = np.nan_to_num(others[:, columns], posinf=0, neginf=0)
+    if not word and (claimed > np.fmax.reduce(others[-5000:, columns])).sum() < 2:
+        return False  # which spares most files a pass over the table
+    others = np.nan_to_num(others[:, columns])
     if word and _AVERAGE.fullmatch(word):
         is_class = any(texts.count(word) > 1 for texts in sheet.texts.values())
         close = np.isclose(claimed, others.mean(axis=0), rtol=0.02) | np.isclose(claimed, others.sum(axis=0), rtol=0.01)

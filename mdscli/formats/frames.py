@@ -15,7 +15,7 @@ from mdscli.settings import Settings
 
 def finished_sheet(sheet: Sheet, notation: Notation) -> Sheet:
     """Fill in the numbers of the columns that were kept as text, and drop the unnamed empty ones."""
-    texts = {column: cleaned(cells) for column, cells in sheet.texts.items()}
+    texts = sheet.texts
     worded = {column for column, cells in texts.items() if holds_text(cells, notation)}
     strays = {}
     for column in texts.keys() - worded:
@@ -86,7 +86,7 @@ def sheet_from_frame(frame: Any, settings: Settings) -> Sheet:
     # Whole numbers past 2**53, such as long ids, do not survive as floats.
     long = [column for column in numeric if kinds[column] != "f" and np.abs(numbers[:, column]).max() >= 2**53]
     texts = {
-        column: frame.iloc[:, column].astype(str).where(frame.iloc[:, column].notna(), "").tolist()
+        column: cleaned(frame.iloc[:, column].astype(str).where(frame.iloc[:, column].notna(), "").tolist())
         for column in sorted({*range(len(kinds))} - {*numeric} | {*long})
     }
     bare = isinstance(frame.columns, pd.RangeIndex) and not texts

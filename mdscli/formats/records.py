@@ -12,7 +12,7 @@ from mdscli.formats.streams import not_text
 from mdscli.settings import Settings
 
 CHUNK_SIZE = 1 << 21
-FEWEST_LINES = 16  # the first chunk must show the layout, however long the lines
+FEWEST_LINES = 8  # the first chunk must show the layout, however long the lines
 LONGEST_CHUNK = 1 << 28
 BLANKS = " "  # as a separator: any run of spaces and tabs
 

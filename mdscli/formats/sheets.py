@@ -24,7 +24,7 @@ from mdscli.model import Floats, Log, Sheet
 from mdscli.settings import TEXT_OPTIONS, Settings
 from mdscli.workers import Workers
 
-BULK_CHUNKS = 2  # fewer are parsed sooner than pandas is imported
+BULK_FROM = 1 << 19  # bytes; fewer are parsed sooner than Arrow is imported
 TOO_LARGE = "Fit a sample of its rows with --save, and place the rest in parts with `mdscli project`."
 
 
@@ -80,10 +80,10 @@ class _TextReader:
         return self._parse(body, layout)
 
     def _parse(self, chunks: Iterator[Chunk], layout: Layout) -> Sheet:
-        first = list(islice(chunks, BULK_CHUNKS))
+        first = list(islice(chunks, 2))
         rows = self.size * count_byte(first[0].data, b"\n") // max(len(first[0].data), 1)
         parse = partial(parse_cells, layout=layout)
-        if len(first) == BULK_CHUNKS:
+        if sum(len(chunk.data) for chunk in first) > BULK_FROM:
             from mdscli.formats.bulk import parse_bulk
 
             parse = partial(parse_bulk, layout=layout)

@@ -44,17 +44,16 @@ def table_lines(
 ) -> bytes:
     """Rows of numbers between columns of escaped text."""
     start, end = f"%s{sep}" * len(before), f"{sep}%s" * len(after) + "\n"
+    cells = zip(*before, *after, strict=True)
     if values.shape[1] > 50:  # few, long lines
-        texts = (
-            [start % cells for cells in zip(*before, strict=True)],
-            [end % tuple(c[row] for c in after) for row in range(len(values))],
-        )
-        rows = zip(texts[0], values, texts[1], strict=True)
-        return b"".join(
-            part for a, row, b in rows for part in (a.encode(), memoryview(_digits(row, sep))[1:-1], b.encode())
-        )
-    template = start + _digits(values, sep)[2:-2].replace(f"]{sep}[".encode(), (end + start).encode()).decode() + end
-    return (template % tuple(chain.from_iterable(zip(*before, *after, strict=True)))).encode()
+        pieces: list[bytes | memoryview] = []
+        for texts, row in zip(cells, values, strict=True):
+            left, right = start % texts[: len(before)], end % texts[len(before) :]
+            pieces += left.encode(), memoryview(_digits(row, sep))[1:-1], right.encode()
+        return b"".join(pieces)
+    # [[1,2],[3,4]] becomes one template for all the lines. The separator after each ] ends the next line's id.
+    template = _digits(values, sep)[:-2].replace(b"[", b"").replace(b"]", (end + start[:-1]).encode()).decode()
+    return ((start + template + end) % tuple(chain.from_iterable(cells))).encode()
 
 
 def output_columns(embedding: Embedding, log: Log) -> tuple[str, list[str], Floats, dict[str, list[str]]]:
