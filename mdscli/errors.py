@@ -24,11 +24,11 @@ class RowError(DataError):
 
 
 class PairError(DataError):
-    """The same for two rows, whose names fill the two {} in `reason`."""
+    """The same for two rows or more, whose names fill the {} in `reason`."""
 
-    def __init__(self, reason: str, first: int, second: int) -> None:
-        super().__init__(reason, first, second)
-        self.reason, self.first, self.second = reason, first, second
+    def __init__(self, reason: str, *rows: int) -> None:
+        super().__init__(reason, *rows)
+        self.reason, self.rows = reason, rows
 
 
 def quoted(text: str) -> str:

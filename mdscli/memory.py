@@ -62,8 +62,8 @@ def _mapping(array: Floats) -> mmap.mmap | None:
     return base if isinstance(base, mmap.mmap) else None
 
 
-def resident_size(array: Floats) -> int:
-    return array.nbytes if _mapping(array) is None else 0
+def is_on_disk(array: Floats) -> bool:
+    return _mapping(array) is not None
 
 
 def release(array: Floats) -> None:

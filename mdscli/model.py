@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +44,11 @@ def explained_shares(report: Report) -> list[float]:
 
 def number_text(value: float) -> str:
     return "" if value != value else repr(value).removesuffix(".0")
+
+
+def id_keys(ids: list[str]) -> list[str]:
+    """For matching: é is one name whether it is stored as one character or, as on macOS, as two."""
+    return ids if "".join(ids).isascii() else [normalize("NFC", name) for name in ids]
 
 
 def find_column(names: Sequence[str], wanted: str | int, option: str) -> int:
@@ -110,13 +116,17 @@ class Rows:
     def ids(self) -> list[str]:
         return self.given_ids or list(map(str, range(1, self.count + 1)))
 
-    def positions(self, source: str) -> dict[str, int]:
-        """Each id's row, for work that matches by id."""
-        positions = {name: row for row, name in enumerate(self.ids)}
-        if len(positions) < self.count:
-            repeated = next(name for row, name in enumerate(self.ids) if positions[name] != row)
+    def require_distinct(self, source: str) -> None:
+        self.find([], source)
+
+    def find(self, ids: list[str], source: str) -> Ints:
+        """The row that has each of these ids, or -1."""
+        keys = id_keys(self.ids)
+        rows = {key: row for row, key in enumerate(keys)}
+        if len(rows) < self.count:
+            repeated = next(key for row, key in enumerate(keys) if rows[key] != row)
             raise DataError(f"{source}: the id {quoted(repeated)} repeats, so rows cannot be matched by id")
-        return positions
+        return np.array([rows.get(key, -1) for key in id_keys(ids)], int)
 
 
 @dataclass(frozen=True)

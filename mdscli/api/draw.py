@@ -71,12 +71,13 @@ class _Metadata:
         self.table = read_metadata(data, job.settings.encoding, job.workers, job.log)
         source, ids = self.table.sheet.source, dataset.rows.ids
         self.names = [name for name in self.table.names if name != self.table.rows.id_name]
-        dataset.rows.positions(dataset.sheet.source)
-        theirs = self.table.rows.positions(source)
-        self.matches = [theirs.get(name, -1) for name in ids]
-        absent = [name for name in ids if name not in theirs]
+        dataset.rows.require_distinct(dataset.sheet.source)
+        self.matches = self.table.rows.find(ids, source).tolist()
+        absent = [name for name, row in zip(ids, self.matches, strict=True) if row < 0]
         if len(absent) == len(ids):
-            raise DataError(f"{source} has none of the ids {listed(ids, 3)}; its own are {listed(list(theirs), 3)}")
+            raise DataError(
+                f"{source} has none of the ids {listed(ids, 3)}; its own are {listed(self.table.rows.ids, 3)}"
+            )
         if absent:
             job.log.warnings.append(f"{source} lacks {counted(len(absent), 'id')}: {listed(absent)}")
 
@@ -92,8 +93,6 @@ def _column(wanted: str | int, option: str, dataset: Dataset, metadata: _Metadat
     if metadata and (column >= len(dataset.names) or str(wanted) in metadata.names):
         return metadata.column(names[column])
     sheet = dataset.sheet
-    if len(sheet.numbers) != dataset.rows.count:  # a triangle that leaves out one row's name
-        return Column(names[column], dataset.rows.ids)
     return (
         Column(names[column], sheet.texts[column])
         if column in sheet.texts

@@ -151,9 +151,8 @@ def _anchors(measurement: Measurement, job: Job) -> tuple[Ints, Floats]:
     source = reference.sheet.source
     if not (isinstance(reference, Table) and reference.is_map and len(reference.features) >= k):
         raise DataError(f"--align needs coordinates with the columns MDS1 to MDS{k}, which {source} does not have")
-    theirs, goals = reference.rows.positions(source), reference.values[:, :k]
-    dataset.rows.positions(dataset.sheet.source)
-    matched = np.array([theirs.get(dataset.rows.ids[row], -1) for row in measurement.kept.tolist()])
+    dataset.rows.require_distinct(dataset.sheet.source)
+    matched, goals = reference.rows.find(dataset.rows.ids, source)[measurement.kept], reference.values[:, :k]
     shared = np.flatnonzero((matched >= 0) & ~np.isnan(goals[matched]).any(axis=1))
     if len(shared) < min(k + 1, len(matched)):
         raise DataError(

@@ -43,5 +43,5 @@ def naming(dataset: Dataset, rows: Ints, others: list[str] | None = None, after:
         raise DataError(f"{sheet.where(row)}: {what} {error.reason}{after}") from None
     except PairError as error:
         ids = dataset.rows.ids
-        first, second = ids[rows[error.first]], others[error.second] if others else ids[rows[error.second]]
-        raise DataError(f"{sheet.source}: {error.reason.format(quoted(first), quoted(second))}{after}") from None
+        names = [others[row] if others and place else ids[rows[row]] for place, row in enumerate(error.rows)]
+        raise DataError(f"{sheet.source}: {error.reason.format(*map(quoted, names))}{after}") from None

@@ -143,7 +143,7 @@ def usable_rows(table: Table, recipe: Recipe, log: Log, most_dropped: float) -> 
             f"{table.sheet.where(row)}, column {quoted(recipe.features[column])}: the value is missing. "
             "--missing drop leaves such rows out, and --missing mean fills them in"
         )
-    dropped = absent.sum(axis=1) >= (1 if recipe.missing == "drop" else absent.shape[1])
+    dropped = absent.sum(axis=1) >= {"drop": 1, "pairwise": absent.shape[1], "mean": np.inf}[recipe.missing]
     counts = absent.sum(axis=0)
     worst = [
         f"{recipe.features[column]} ({counts[column]:,})"
@@ -183,7 +183,7 @@ def matrix_rows(measurement: Measurement, layout: str, job: Job) -> tuple[Rows, 
     rows, kept = measurement.dataset.rows, measurement.kept
     require_few_enough(len(kept), job)
     if layout == "pairs":
-        rows.positions(measurement.dataset.sheet.source)
+        rows.require_distinct(measurement.dataset.sheet.source)
     distances = measurement.distances
     if layout in ("square", "phylip"):
         rows = Rows(len(kept), [rows.ids[row] for row in kept.tolist()])

@@ -9,7 +9,7 @@ import numpy as np
 from mdscli.core import kernels
 from mdscli.core.metrics import Metric
 from mdscli.errors import DataError
-from mdscli.memory import release
+from mdscli.memory import is_on_disk, release
 from mdscli.model import Floats, Index, Ints, spans
 from mdscli.workers import Workers
 
@@ -34,15 +34,21 @@ class Stored:
         return self.values.shape[0], self.values.shape[1]
 
     def block(self, rows: Index, columns: Index) -> Floats:
+        if not is_on_disk(self.values):
+            return self._copy(rows, columns)
+        # Reading one value may map 2 MB around it, so pages are given back every few rows.
+        step = max(1, (1 << 22) // self.values.strides[0]) if isinstance(rows, slice) else 4
+        positions, parts = np.arange(len(self.values))[rows], []
+        for part in spans(len(positions), step):
+            some = slice(positions[part][0], positions[part][-1] + 1) if isinstance(rows, slice) else positions[part]
+            parts.append(self._copy(some, columns))
+            release(self.values)
+        return np.concatenate(parts)
+
+    def _copy(self, rows: Index, columns: Index) -> Floats:
         if isinstance(rows, slice) or isinstance(columns, slice):
-            block = np.array(self.values[rows, columns], order="C")
-            release(self.values)
-            return block
-        block = np.empty((len(rows), len(columns)))
-        for part in spans(len(rows), TILE):  # scattered rows of a matrix on disk touch many pages
-            block[part] = self.values[np.ix_(rows[part], columns)]
-            release(self.values)
-        return block
+            return np.array(self.values[rows, columns], float, order="C")
+        return np.asarray(self.values[np.ix_(rows, columns)], float)
 
 
 @dataclass(frozen=True)

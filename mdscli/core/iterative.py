@@ -1,147 +1,110 @@
 """Stress and non-metric MDS: one optimiser, from a classical start and then from random ones."""
 
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import count
 
 import numpy as np
 
-from mdscli.core.blocks import Distances, Stored, whole
-from mdscli.core.centred import Centred
+from mdscli.core.blocks import Distances
 from mdscli.core.disparities import Ranking, Secondary, disparities_for
-from mdscli.core.eigen import ROUNDING
-from mdscli.core.fit import Fit, padded
-from mdscli.core.lbfgs import Minimum, Objective, minimise
+from mdscli.core.fit import Fit
+from mdscli.core.lbfgs import Goal, Minimum, Objective, minimise
 from mdscli.core.objective import OrdinalStress, Pairs
-from mdscli.core.quality import stress_one
-from mdscli.errors import PairError
+from mdscli.core.start import classical_start
 from mdscli.memory import require_memory
 from mdscli.model import Floats, Report
 from mdscli.settings import Settings
 from mdscli.workers import Workers
 
-BYTES_A_PAIR = {"stress": 18, "nonmetric": 100}
-SEARCH, POLISH = (1e-5, 1e-10)  # by how little stress may still fall: for each start, and for the best of a small map
-PERFECT = 1e-14  # squared stress at which there is nothing left to gain
+BYTES_A_PAIR = {"stress": 12, "nonmetric": 100}
+SEARCH = Goal(tolerance=1e-5, floor=1e-8)  # for every start; the floor is a squared stress
+POLISH = Goal(tolerance=1e-10, floor=1e-14)  # for the best of them, if the map is small or nearly perfect
 AT_BEST = 1e-3  # starts whose stress is within this share of the least count as reaching it
 ROUGH_LEVELS = 2048
-_SMALL = 500  # rows
+SMALL = 500  # rows
 
 
-def default_starts(count: int) -> int:
-    return 20 if count <= 200 else 6 if count <= _SMALL else 2 if count <= 1000 else 1
-
-
-def require_room(count: int, method: str, budget: int) -> None:
-    what = f"--method {method} on {count:,} rows"
-    require_memory(BYTES_A_PAIR[method] * count**2 / 2, budget, what, "Use --landmarks 1000, or raise --memory.")
+def default_starts(rows: int) -> int:
+    return 20 if rows <= 200 else 6 if rows <= SMALL else 2 if rows <= 1000 else 1
 
 
 def iterative(distances: Distances, settings: Settings, workers: Workers) -> Fit:
-    count = distances.shape[0]
-    k, starts = min(settings.k, count - 1), settings.starts or default_starts(count)
-    require_room(count, settings.method, workers.memory)
+    rows = distances.shape[0]
+    what, fix = f"--method {settings.method} on {rows:,} rows", "Use --landmarks 1000, or raise --memory."
+    require_memory(BYTES_A_PAIR[settings.method] * rows**2 / 2, workers.memory, what, fix)
     pairs = Pairs(distances, workers)
-    start, dominance = _classical_start(distances, pairs, k, workers)
-    report: Report = {
-        "converged": True,
-        "starts": starts,
-        "starts_at_best": starts,
-        "iterations": 0,
-        "missing_pairs": pairs.missing_pairs,
-    }
-    if not pairs.unit:
-        return Fit(np.zeros((count, 0)), report | {"stress": 0.0}, "stress", {"points": np.zeros((count, 0))})
-
-    ranking = Ranking(pairs.marked(pairs.distances)) if settings.method == "nonmetric" else None
-    stages: list[Objective] = [partial(pairs.stress, targets=pairs.distances)]
-    if ranking:
-        stages = [ordinal := OrdinalStress(pairs, disparities_for(ranking, settings.ties))]
-        rough = Secondary(ranking, ROUGH_LEVELS)
-        if ranking.rises.sum() > ROUGH_LEVELS:
-            # Pooled distances give nearly the same minimum for a fraction of the work. The exact stage ends it.
-            stages.insert(0, OrdinalStress(pairs, rough))
-
-    rng = np.random.default_rng(settings.seed)
-    descend = partial(_descend, pairs=pairs, most=settings.max_iter)
-    found = []
-    for attempt in range(starts):
-        first = start if attempt == 0 else rng.standard_normal((count, k)) / np.sqrt(2 * k)
-        found.append(descend(stages, first, SEARCH, f"Start {attempt + 1} of {starts}"))
-    stresses = np.sqrt([minimum.value / pairs.size for minimum in found])
-    best = found[int(np.argmax(stresses <= stresses.min() + 1e-7))]  # of equals, the classical start
-    if count <= _SMALL and best.converged:
-        polished = descend(stages[-1:], best.points, POLISH, "Polishing")
-        best = best._replace(points=polished.points, iterations=best.iterations + polished.iterations)
-
-    fitted = pairs.fitted(best.points, np.empty(len(pairs.distances)))
-    targets = ordinal.targets(best.points) if ranking else pairs.distances
-    stress = stress_one(pairs.masked(fitted), targets)
-    at_best = int((stresses <= stresses.min() * (1 + AT_BEST) + 1e-5).sum())
-    report |= {"converged": best.converged, "starts_at_best": at_best, "iterations": best.iterations, "stress": stress}
-    warnings = (
-        []
-        if best.converged
-        else [f"the fit had not converged after {settings.max_iter:,} iterations; raise --max-iter"]
-    )
-    points = best.points * pairs.unit
-    arrays = {"points": points}
-    if ranking:
-        arrays |= {"distances": rough.distances * pairs.unit, "disparities": rough.by_level(fitted) * pairs.unit}
-        if stress < 1e-3 and _collapsed(fitted, pairs):
-            warnings.append(
-                "the map is degenerate: stress is near zero because groups of points have collapsed. "
-                "Fit the groups separately, or use --method stress"
-            )
-    return Fit(points, report, "stress", arrays, warnings, partial(pairs.tile, targets), dominance)
+    start, inverted = classical_start(distances, pairs, min(settings.k, rows - 1), workers)
+    # Rows that are all identical have no order to keep.
+    fit = (_nonmetric if settings.method == "nonmetric" and pairs.unit else _metric)(pairs, start, settings)
+    if not fit.report["converged"]:
+        fit.warnings.append(f"the fit had not converged after {settings.max_iter:,} iterations; raise --max-iter")
+    arrays = {name: values * pairs.unit for name, values in (fit.arrays | {"points": fit.points}).items()}
+    return replace(fit, points=arrays["points"], arrays=arrays, inverted=inverted)
 
 
-def _descend(stages: list[Objective], start: Floats, tolerance: float, title: str, pairs: Pairs, most: int) -> Minimum:
-    minimum, done = Minimum(start, np.inf, 0, False), 0
+def _metric(pairs: Pairs, start: Floats, settings: Settings) -> Fit:
+    points, report = _Search(pairs, [partial(pairs.stress, targets=pairs.distances)], settings).best(start)
+    report["stress"] = pairs.stress_one(points, pairs.distances) if pairs.unit else 0.0
+    return Fit(points, report, "stress", {}, [], partial(pairs.tile, pairs.distances))
 
-    def reported(objective: Objective, points: Floats) -> tuple[float, Floats]:
-        nonlocal done
-        done += 1
-        pairs.workers.progress(title, done, None)
-        return objective(points)
 
-    step = pairs.count / (4 * pairs.size) / (1 + bool(pairs.missing_pairs))  # SMACOF's, if no pair is missing
-    for objective in stages:
-        spent = minimum.iterations
-        minimum = minimise(
-            partial(reported, objective), minimum.points, step, tolerance, PERFECT * pairs.size, most - spent
+def _nonmetric(pairs: Pairs, start: Floats, settings: Settings) -> Fit:
+    ranking = Ranking(pairs.marked(pairs.distances))
+    exact, rough = OrdinalStress(pairs, disparities_for(ranking, settings.ties)), Secondary(ranking, ROUGH_LEVELS)
+    # Pooled distances give nearly the same minimum for a fraction of the work. The exact stage ends it.
+    stages: list[Objective] = [OrdinalStress(pairs, rough), exact] if ranking.rises.sum() > ROUGH_LEVELS else [exact]
+    del ranking
+    points, report = _Search(pairs, stages, settings).best(start)
+    targets, warnings = exact.targets(points), []
+    report["stress"] = pairs.stress_one(points, targets)
+    if report["stress"] < 1e-3 and np.count_nonzero(exact.fitted < 0.05 * pairs.distances) > 0.05 * pairs.size:
+        warnings.append(
+            "the map is degenerate: stress is near zero because groups of points have collapsed. "
+            "Fit the groups separately, or use --method stress"
         )
-        minimum = minimum._replace(iterations=spent + minimum.iterations)
-    return minimum
+    curve = {"distances": rough.distances, "disparities": rough.by_level(exact.fitted)}
+    return Fit(points, report, "stress", curve, warnings, partial(pairs.tile, targets))
 
 
-def _classical_start(distances: Distances, pairs: Pairs, k: int, workers: Workers) -> tuple[Floats, bool]:
-    """Also whether a negative eigenvalue outweighs the largest."""
-    complete = Stored(_completed(whole(distances, workers))) if pairs.missing_pairs else pairs
-    spectrum = Centred(complete, workers.local, keep=False).spectrum(k, 1e-3)
-    values = spectrum.values[:k]
-    values = values[values > ROUNDING * values[0]]
-    start = spectrum.vectors[:, : len(values)] * np.sqrt(values) / (pairs.unit or 1 if pairs.missing_pairs else 1)
-    # Rows that start on one spot could never part, nor could an empty axis ever fill.
-    start = padded(start, k)
-    if pairs.stress(start, pairs.distances)[0] > 100 * PERFECT * pairs.size:
-        start += 1e-4 * np.random.default_rng(0).standard_normal(start.shape)
-    return start, bool(-spectrum.smallest > spectrum.values[0] and not pairs.missing_pairs)
+@dataclass(frozen=True)
+class _Search:
+    pairs: Pairs
+    stages: list[Objective]  # each starts where the one before it ended
+    settings: Settings
 
+    def best(self, start: Floats) -> tuple[Floats, Report]:
+        starts = self.settings.starts or default_starts(len(start))
+        rng = np.random.default_rng(self.settings.seed)
+        found = []
+        for attempt in range(starts):
+            points = rng.standard_normal(start.shape) / np.sqrt(2 * start.shape[1]) if attempt else start
+            found.append(self._descend(self.stages, points, SEARCH, f"Start {attempt + 1} of {starts}"))
+        stresses = np.sqrt([max(minimum.value, SEARCH.floor) for minimum in found])
+        best = found[int(np.argmax(stresses <= stresses.min() + 1e-7))]  # of equals, the classical start
+        points = best.points
+        if best.converged and (len(start) <= SMALL or best.value <= SEARCH.floor):
+            points = self._descend(self.stages[-1:], points, POLISH, "Polishing").points
+        at_best = int((stresses <= stresses.min() * (1 + AT_BEST)).sum())
+        report = {
+            "converged": best.converged,
+            "iterations": best.iterations,
+            "starts": starts,
+            "starts_at_best": at_best,
+        }
+        return points, report | {"missing_pairs": self.pairs.missing}
 
-def _completed(square: Floats) -> Floats:
-    """Missing distances guessed, for the start alone: by shortest paths, or by the mean where those take too long."""
-    from scipy.sparse import csgraph, csr_array
+    def _descend(self, stages: list[Objective], start: Floats, goal: Goal, title: str) -> Minimum:
+        calls = count(1)
 
-    missing = np.isnan(square)
-    graph = csr_array(np.where(missing, 0, square + 1e-300))  # a distance of 0 is still a link
-    groups, group = csgraph.connected_components(graph, directed=False)
-    if groups > 1:
-        reason = (
-            f"missing pairs split the rows into {groups:,} groups: nothing links {{}} to {{}}. Map each group by itself"
-        )
-        raise PairError(reason, 0, int(np.argmax(group != group[0])))
-    guesses = csgraph.shortest_path(graph) if len(square) * graph.nnz < 1e9 else np.nanmean(square)
-    return np.where(missing, guesses, square)
+        def reported(objective: Objective, points: Floats) -> tuple[float, Floats]:
+            self.pairs.workers.progress(title, next(calls), None)
+            return objective(points)
 
-
-def _collapsed(fitted: Floats, pairs: Pairs) -> bool:
-    return bool(np.count_nonzero(fitted < 0.05 * pairs.distances) > 0.05 * pairs.size)
+        step = len(start) / (8 if self.pairs.missing else 4)  # SMACOF's, with a margin if pairs are missing
+        minimum = Minimum(start, np.inf, 0, False)
+        for objective in stages:
+            spent = minimum.iterations
+            minimum = minimise(partial(reported, objective), minimum.points, step, goal, self.settings.max_iter - spent)
+            minimum = minimum._replace(iterations=spent + minimum.iterations)
+        return minimum

@@ -14,6 +14,11 @@ _MEMORY = 7
 _WINDOW = 5  # iterations over which progress is judged
 
 
+class Goal(NamedTuple):
+    tolerance: float  # stop once the value falls by under this share of itself,
+    floor: float  # or is under this
+
+
 class Minimum(NamedTuple):
     points: Floats
     value: float
@@ -21,14 +26,14 @@ class Minimum(NamedTuple):
     converged: bool
 
 
-def minimise(objective: Objective, start: Floats, step: float, tolerance: float, floor: float, most: int) -> Minimum:
-    """Stop once the value falls by under `tolerance` of itself, or is under `floor`. `step` is a safe first one."""
+def minimise(objective: Objective, start: Floats, step: float, goal: Goal, most: int) -> Minimum:
+    """`step` is a safe multiple of the gradient to begin with, and `most` bounds the iterations."""
     point = start.ravel()
     value, gradient = objective(start)
     history: deque[tuple[Floats, Floats, float]] = deque(maxlen=_MEMORY)
     recent = deque([np.inf, value], maxlen=_WINDOW + 1)
     for iteration in range(most):
-        if value <= floor or recent[0] - value <= tolerance * value:
+        if value <= goal.floor or recent[0] - value <= goal.tolerance * value:
             return Minimum(point.reshape(start.shape), value, iteration, True)
         direction = _direction(gradient.ravel(), history, step)
         slope = float(direction @ gradient.ravel())
@@ -47,7 +52,7 @@ def minimise(objective: Objective, start: Floats, step: float, tolerance: float,
             history.append((moved, turned, curvature))
         point, value, gradient = trial, new_value, new_gradient
         recent.append(value)
-    return Minimum(point.reshape(start.shape), value, most, value <= floor)
+    return Minimum(point.reshape(start.shape), value, most, value <= goal.floor)
 
 
 def _direction(gradient: Floats, history: deque[tuple[Floats, Floats, float]], step: float) -> Floats:

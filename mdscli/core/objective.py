@@ -51,7 +51,8 @@ class Pairs:
             self.view(self.distances, place)[:] = block
         self.unit = float(np.sqrt(self.distances @ self.distances / max(self.size, 1)))
         self.distances /= self.unit or 1
-        self.missing_pairs = self.count * (self.count - 1) // 2 - self.size
+        self.missing = self.count * (self.count - 1) // 2 - self.size
+        self.size = max(self.size, 1)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -75,13 +76,6 @@ class Pairs:
         present, values = self.present[place], self.view(flat, place)
         return values.copy() if present is None else np.where(present, values, np.nan)
 
-    def masked(self, flat: Floats) -> Floats:
-        """The same array, with 0 for absent pairs."""
-        for place, present in enumerate(self.present):
-            if present is not None:
-                self.view(flat, place)[:] *= present
-        return flat
-
     def marked(self, flat: Floats) -> Floats:
         return np.concatenate([self.tile(flat, tile).ravel() for tile in self.tiles])
 
@@ -98,7 +92,7 @@ class Pairs:
         return out
 
     def stress(self, points: Floats, targets: Floats, fitted: Floats | None = None) -> tuple[float, Floats]:
-        """The sum of squared misfits, and its gradient."""
+        """The mean squared misfit, and its gradient."""
         left, right = distance_factors(points)
         extended = np.ascontiguousarray(left[:, :-1])  # the points, and ones that sum up the weights
 
@@ -122,7 +116,13 @@ class Pairs:
 
         totals, parts = zip(*self.workers.map(pull, self.parts), strict=True)
         sums = sum(parts[1:], parts[0])
-        return sum(totals), 2 * (sums[:, -1:] * points - sums[:, :-1])
+        return sum(totals) / self.size, 2 / self.size * (sums[:, -1:] * points - sums[:, :-1])
+
+    def stress_one(self, points: Floats, targets: Floats) -> float:
+        """Kruskal's, after the best rescaling. The slope of stress along the map's own size gives that."""
+        value, gradient = self.stress(points, targets)
+        aims, slope = targets.dot(targets) / self.size, np.vdot(points, gradient) / 2
+        return float(np.sqrt(max(value - slope**2 / (aims + 2 * slope - value), 0) / aims))
 
 
 class OrdinalStress:

@@ -145,7 +145,7 @@ def _shaded(count: int) -> list[str]:
     """The palette; past its end, again in lighter and darker shades."""
     colours = []
     for index in range(count):
-        shade = (0, 0.35, -0.35, 0.55, -0.55, 0.2)[index // len(PALETTE)]
+        shade = (0, 0.3, -0.35, 0.15, -0.55, 0.45)[index // len(PALETTE)]
         channels = np.frombuffer(bytes.fromhex(PALETTE[index % len(PALETTE)][1:]), np.uint8).astype(float)
         colours.append("#" + (channels + abs(shade) * (255 * (shade > 0) - channels)).astype(np.uint8).tobytes().hex())
     return colours

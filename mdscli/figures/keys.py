@@ -7,12 +7,16 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
 from mdscli.figures.groups import GREY, NO_GROUP, SHAPES, Groups, Scale
 from mdscli.figures.scene import Scene
 
-MARKERS = dict(zip(SHAPES, "o^sDvPX*p<>h", strict=True))
+_SIZES = (1, 1.2, 0.9, 0.85, 1.2, 1.15, 1.15, 1.5, 1.1, 1.2, 1.2, 1.05)  # so that all look equally heavy
+MARKERS = {
+    shape: MarkerStyle(code).scaled(size) for shape, code, size in zip(SHAPES, "o^sDvPX*p<>h", _SIZES, strict=True)
+}
 _GAP, _BAR_ROOM = 0.12, 1.0  # inches
 
 

@@ -9,7 +9,7 @@ _CODE_BITS = 9
 
 
 def crowd_image(
-    places: list[Floats], codes: Ints, palette: Floats, size: tuple[int, int], diameter: float, opacity: float
+    places: list[Floats], codes: Ints, palette: Floats, size: tuple[int, int], diameter: float, strength: float
 ) -> NDArray[np.uint8]:
     """RGBA from the bottom up. `places` are the x and y, from 0 to 1; `diameter` is in pixels."""
     width, height = size
@@ -25,7 +25,7 @@ def crowd_image(
     )
     winners = np.zeros(high * wide, np.int32)
     np.maximum.at(winners, pixels, tickets)
-    counts = np.minimum(np.bincount(pixels, minlength=high * wide), 16).astype(np.uint16)
+    counts = np.minimum(np.bincount(pixels, minlength=high * wide), 200).astype(np.uint16)
 
     shown, layers = np.zeros((height, width), np.int32), np.zeros((height, width), np.uint16)
     offsets = np.arange(reach) - (reach - 1) / 2
@@ -35,5 +35,8 @@ def crowd_image(
         layers += counts.reshape(high, wide)[window]
     colours = np.rint(255 * palette).astype(np.uint8).view(np.uint32).ravel()
     image = colours.take(shown & (1 << _CODE_BITS) - 1).view(np.uint8).reshape(height, width, 4)
-    image[..., 3] = (255 * (1 - (1 - opacity) ** np.arange(17))).astype(np.uint8).take(layers, mode="clip")
+    # Opacity follows the logarithm of the density, so that both lone points and the cores show.
+    densest = max(int(np.quantile(layers[layers > 0], 0.98)), 3)
+    opacities = np.append(0, 0.4 + 0.6 * np.log(np.arange(1, densest + 1)) / np.log(densest))
+    image[..., 3] = (255 * strength * opacities).astype(np.uint8).take(layers, mode="clip")
     return image

@@ -175,6 +175,7 @@ def scree_scene(report: Report, stresses: list[float] | None, style: Style) -> S
         heights, titles = [100 * share for share in shares], ["Axis", "Explained (%)"]
     else:
         heights, titles = report["eigenvalues"], ["Axis", "Eigenvalue"]
+    heights = heights if stresses else heights[: max(sum(map(bool, heights)), 2)]
     points = np.column_stack([np.arange(1, len(heights) + 1), heights])
     return Scene(points, titles, style.title, is_map=False, line=points)
 

@@ -13,7 +13,6 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
-from matplotlib.markers import MarkerStyle
 from matplotlib.ticker import MaxNLocator
 
 from mdscli.errors import counted
@@ -144,7 +143,7 @@ def _draw_marks(axes: Axes, scene: Scene, low: Floats, high: Floats, pixels: Flo
             size = np.rint(pixels * min(1, 1500 / pixels.max())).astype(int)  # keeps SVG and PDF small
             places = [(points[:, axis] - low[axis]) / (high[axis] - low[axis]) for axis in (0, 1)]
             dot = diameter / 72 * axes.figure.dpi * size[0] / pixels[0]
-            image = crowd_image(places, codes[layer], palette, (size[0], size[1]), dot, opacity * strength)
+            image = crowd_image(places, codes[layer], palette, (size[0], size[1]), dot, strength)
             axes.imshow(
                 image, extent=(low[0], high[0], low[1], high[1]), origin="lower", interpolation="none", zorder=2
             )
@@ -157,7 +156,7 @@ def _draw_marks(axes: Axes, scene: Scene, low: Floats, high: Floats, pixels: Flo
             )
             marks.set(edgecolor=edge, linewidth=0.4 * (len(points) <= 2000), rasterized=len(points) > _VECTORS_UP_TO)
             if scene.shapes is not None:
-                styles = [MarkerStyle(MARKERS[look]) for look in scene.shapes.looks]
+                styles = [MARKERS[look] for look in scene.shapes.looks]
                 paths = [style.get_path().transformed(style.get_transform()) for style in styles]
                 marks.set_paths([paths[code] for code in scene.shapes.codes[layer][order].tolist()])
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mdscli.errors import DataError, counted
-from mdscli.formats.cells import cleaned, not_a_number
+from mdscli.formats.cells import cleaned, column_title, not_a_number
 from mdscli.formats.layout import Layout
 from mdscli.formats.records import Chunk, Record, split_records, trimmed_length
 from mdscli.formats.sample import squeezed
@@ -40,7 +40,7 @@ def parse_cells(chunk: Chunk, layout: Layout) -> Block:
     numbers = layout.notation.numbers(cells).reshape(len(rows), width)
     for row, column in np.argwhere(np.isinf(numbers))[:1].tolist():
         where = f"{layout.source}, line {lines[row]}"
-        raise not_a_number(where, layout.column_name(column), rows[row][column].strip())
+        raise not_a_number(where, column_title(layout.names, column), rows[row][column].strip())
     return Block(lines, numbers, texts, lengths)
 
 

@@ -2,13 +2,13 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from mdscli.errors import DataError, quoted
-from mdscli.model import MISSING, Floats
+from mdscli.model import MISSING, Floats, Sheet
 
 WORD = math.inf  # stands for any cell that is neither a finite number nor missing
 
@@ -41,11 +41,12 @@ class Notation:
 
     def _plain(self, text: str) -> str:
         if self.thousands:
-            mark = r"\s" if self.thousands == " " else re.escape(self.thousands)
+            mark = {" ": r"\s", "'": "['’]"}.get(self.thousands, re.escape(self.thousands))
             text = re.sub(rf"(?<=\d){mark}(?=\d{{3}}(?!\d))", "", text)
         if self.decimal == ",":
             text = text.replace(".", "x").replace(",", ".")
-        return text.replace("_", "x").replace("−", "-")  # float() would read the name 1_2 as twelve
+        text = text.replace("−", "-").replace("－", "-").replace("．", ".")
+        return text.replace("_", "x")  # float() would read the name 1_2 as twelve
 
 
 def is_whole(values: Floats) -> bool:
@@ -74,6 +75,18 @@ def not_a_number(where: str, column: str, cell: str) -> DataError:
         f"{where}, column {column}: {quoted(cell)} is not a finite number.{marks} "
         "Correct it, or keep the column out of the features with --exclude, --id or --label."
     )
+
+
+def require_numbers(sheet: Sheet, columns: Iterable[int]) -> None:
+    for column in columns:
+        if column in sheet.strays or column in sheet.worded:
+            cells = sheet.text(column)
+            row = sheet.strays.get(column, int(np.isinf(Notation().numbers(cells)).argmax()))
+            raise not_a_number(sheet.where(row), column_title(sheet.names, column), cells[row])
+
+
+def column_title(names: Sequence[str] | None, column: int) -> str:
+    return quoted(names[column]) if names and column < len(names) and names[column] else str(column + 1)
 
 
 def shielded(text: str) -> str:

@@ -7,9 +7,9 @@ from mdscli.errors import DataError, UsageError, counted
 from mdscli.formats.footer import refuse_totals
 from mdscli.formats.layout import Expected
 from mdscli.formats.matrices import find_matrix
-from mdscli.formats.names import named_like_id
+from mdscli.formats.names import column_names, named_like_id
 from mdscli.formats.pairs import find_pairs
-from mdscli.formats.roles import assign_roles, carried_columns, column_names, rows_of
+from mdscli.formats.roles import Roles, as_table, carried_columns, rows_of
 from mdscli.formats.sheets import read_sheet
 from mdscli.formats.streams import open_text
 from mdscli.model import Dataset, Log, Matrix, Table
@@ -25,7 +25,7 @@ def read_dataset(data: object, settings: Settings, workers: Workers, log: Log) -
     if dataset is None:
         if not sheet.bare and "MDS1" not in (sheet.names or ()):
             refuse_totals(sheet)
-        dataset = assign_roles(sheet, settings, log)
+        dataset = as_table(sheet, settings, log)
     if ids is None:
         return dataset
     if dataset.rows.given_ids is not None:
@@ -57,4 +57,4 @@ def read_metadata(data: object, encoding: str, workers: Workers, log: Log) -> Da
     sheet = read_sheet(data, settings, Expected(lambda names, width: set(range(width))), workers, side)
     names = column_names(sheet, log)
     id_column = next((column for column, name in enumerate(names) if named_like_id(name)), 0)
-    return Dataset(sheet, names, rows_of(sheet, names, id_column, None, []), sheet.numbers)
+    return Dataset(sheet, names, rows_of(sheet, names, Roles(id_column, None), []), sheet.numbers)

@@ -14,9 +14,16 @@ SEPARATOR_NAMES = {"\t": "tabs", ";": "semicolons", ",": "commas", BLANKS: "blan
 _DIGITS = r"[-+]?(?:\d[\d.,]*(?<!,)|\.\d+)(?:[eE][-+]?\d+)?"
 _NUMBER = re.compile(_DIGITS)
 _RUN_OF_NUMBERS = re.compile(rf"{_DIGITS}(?:\s+{_DIGITS})+")
-_WITH_COMMA = re.compile(r"[-+−]?[\d.,\s]*,\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")
-_WITH_POINT = re.compile(r"[-+−]?\d*\.\d+(?:[eE][-+]?\d+)?")
-_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?")
+_MARKED = re.compile(r"[-+−]?[\d.,'’\s]*[.,'’\s]\d+(?:[eE][-+]?\d+)?")
+_GROUPED = {
+    mark: re.compile(rf"[-+−]?[1-9]\d{{0,2}}(?:{pattern}\d\d)*(?:{pattern}\d{{3}})+{fraction}")
+    for mark, pattern, fraction in (
+        (",", ",", r"(?:\.\d+)?"),
+        (".", r"\.", r"(?:,\d+)?"),
+        (" ", r"\s", r"(?:[.,]\d+)?"),
+        ("'", "['’]", r"(?:[.,]\d+)?"),
+    )
+}
 
 
 def find_separator(head: bytes) -> str:
@@ -41,23 +48,42 @@ def find_separator(head: bytes) -> str:
     return BLANKS if runs or 2 * lines_split(best) <= len(sample) else best
 
 
-def find_notation(records: Sequence[Record], source: str, settings: Settings) -> Notation:
-    if settings.decimal or settings.thousands:
+def find_notation(records: Sequence[Record], sep: str, source: str, settings: Settings) -> Notation:
+    if settings.decimal or settings.thousands in (".", ","):
         return Notation(settings.decimal or ("," if settings.thousands == "." else "."), settings.thousands or "")
-    commas = [
-        (record.line, cell.strip())
-        for record in records
-        if "," in "".join(record.cells)
-        for cell in record.cells
-        if _WITH_COMMA.fullmatch(cell.strip())
-    ]
-    if not commas:
-        return Notation()
-    if all(_THOUSANDS.fullmatch(cell) for _, cell in commas):
-        line, cell = commas[0]
-        raise DataError(
-            f"{source}, line {line}: is the comma in {quoted(cell)} a thousands mark or a decimal mark? "
-            "Say which with --thousands , or --decimal ,"
-        )
-    points = sum(bool(_WITH_POINT.fullmatch(cell.strip())) for record in records for cell in record.cells)
-    return Notation("," if len(commas) >= points else ".")
+    # Of very long rows, the start says enough.
+    cells = [(line, cell.strip()) for line, row in records for cell in row[:2000]]
+    marked = [(line, cell) for line, cell in cells if _MARKED.fullmatch(cell)]
+    commas, points = ([(line, cell) for line, cell in marked if mark in cell] for mark in ",.")
+    spacers = (
+        mark
+        for mark in " '"
+        for _, cell in marked
+        if not cell.isascii() or mark in cell
+        if _GROUPED[mark].fullmatch(cell)
+    )
+    thousands = settings.thousands or next(spacers, "")
+    if _could_be_thousands(commas, ",") and not thousands:
+        raise _doubt(source, *commas[0], ",")
+    if commas and _could_be_thousands(points, "."):
+        return Notation(",", thousands or ".")
+    if _could_be_thousands(points, ".") and not thousands and (sep == ";" or (sep == "\t" and _mixes_whole(records))):
+        raise _doubt(source, *points[0], ".")
+    return Notation("," if commas and len(commas) >= len(points) else ".", thousands)
+
+
+def _could_be_thousands(cells: Sequence[tuple[int, str]], mark: str) -> bool:
+    return bool(cells) and all(_GROUPED[mark].fullmatch(cell) for _, cell in cells)
+
+
+def _mixes_whole(records: Sequence[Record]) -> bool:
+    """Three fixed decimals would give 987.000 beside 1.234, and never a bare 987."""
+    columns = zip(*(cells[:200] for _, cells in records[1:]), strict=False)
+    return any(any(re.fullmatch(r"[1-9]\d\d", cell) for cell in cells) and "." in "".join(cells) for cells in columns)
+
+
+def _doubt(source: str, line: int, cell: str, mark: str) -> DataError:
+    return DataError(
+        f"{source}, line {line}: is the {'comma' if mark == ',' else 'point'} in {quoted(cell)} a thousands mark or a "
+        f"decimal mark? Say which with --thousands {mark} or --decimal {mark}"
+    )

@@ -6,11 +6,11 @@ import numpy as np
 
 from mdscli.errors import DataError, quoted
 from mdscli.formats.layout import Layout, skipped_text
+from mdscli.formats.names import named_like_total
 from mdscli.formats.records import BLANKS, Chunk, Record, count_byte, split_line, trimmed_length
 from mdscli.model import Log, Sheet
 
 _SENTENCE = re.compile(r"[#*(©].*|.*:(\s.*)?|(\S+\s+){3}.*")
-_TOTAL = re.compile(r"((grand|sub|col|column)[ -]?)?(totals?|sums?)\b.*|gesamt|summe|合计|总计|合計", re.I)
 _AVERAGE = re.compile(r"(mean|average|avg|all|平均值?):?", re.I)
 
 
@@ -65,7 +65,7 @@ def refuse_totals(sheet: Sheet) -> None:
     count = len(sheet.numbers)
     for row in sorted({0, *range(max(count - 4, 0), count)}) if count > 2 else ():
         words = [texts[row] for texts in sheet.texts.values()]
-        word = next((word for word in words if _TOTAL.fullmatch(word) or _AVERAGE.fullmatch(word)), None)
+        word = next((word for word in words if named_like_total(word) or _AVERAGE.fullmatch(word)), None)
         if (word or row == count - 1 >= 5) and _sums_up(sheet, row, word):
             line = row + 1 if sheet.lines is None else sheet.lines[row]
             fix = "Remove it" if sheet.lines is None else f"Leave it out with --skip-lines {line}{'-' * (row > 0)}"

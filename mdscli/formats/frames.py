@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mdscli.errors import DataError
-from mdscli.formats.cells import Notation, cleaned, holds_text, not_a_number
+from mdscli.formats.cells import Notation, cleaned, column_title, holds_text, not_a_number
 from mdscli.formats.layout import empty
 from mdscli.memory import release
 from mdscli.model import Sheet, spans
@@ -16,7 +16,7 @@ from mdscli.settings import Settings
 def finished_sheet(sheet: Sheet, notation: Notation) -> Sheet:
     """Fill in the numbers of the columns that were kept as text, and drop the unnamed empty ones."""
     texts = sheet.texts
-    worded = {column for column, cells in texts.items() if holds_text(cells, notation)}
+    worded = sheet.worded | {column for column, cells in texts.items() if holds_text(cells, notation)}
     strays = {}
     for column in texts.keys() - worded:
         values = notation.numbers(texts[column])
@@ -79,7 +79,7 @@ def sheet_from_frame(frame: Any, settings: Settings) -> Sheet:
         )
     if frame.empty:
         raise empty("the DataFrame")
-    kinds = [dtype.kind if not isinstance(dtype, pd.CategoricalDtype) else "O" for dtype in frame.dtypes]
+    kinds = [dtype.kind for dtype in frame.dtypes]
     numeric = [column for column, kind in enumerate(kinds) if kind in "iuf"]
     numbers = np.full(frame.shape, np.nan, order="F")
     numbers[:, numeric] = frame.iloc[:, numeric].to_numpy(float, na_value=np.nan)
@@ -90,7 +90,8 @@ def sheet_from_frame(frame: Any, settings: Settings) -> Sheet:
         for column in sorted({*range(len(kinds))} - {*numeric} | {*long})
     }
     bare = isinstance(frame.columns, pd.RangeIndex) and not texts
-    sheet = _checked(Sheet("the DataFrame", None if bare else names, numbers, texts, bare=bare))
+    classes = frozenset(column for column, dtype in enumerate(frame.dtypes) if isinstance(dtype, pd.CategoricalDtype))
+    sheet = _checked(Sheet("the DataFrame", None if bare else names, numbers, texts, classes, bare=bare))
     return finished_sheet(sheet, Notation())
 
 
@@ -100,7 +101,6 @@ def _checked(sheet: Sheet) -> Sheet:
     for rows in spans(len(sheet.numbers), max(1, (1 << 19) // sheet.numbers.shape[1])):
         if (infinite := np.isinf(sheet.numbers[rows])).any():
             row, column = np.argwhere(infinite)[0].tolist()
-            name = repr(sheet.names[column]) if sheet.names else str(column + 1)
-            raise not_a_number(sheet.where(rows.start + row), name, "inf")
+            raise not_a_number(sheet.where(rows.start + row), column_title(sheet.names, column), "inf")
         release(sheet.numbers)
     return sheet

@@ -4,7 +4,7 @@ import numpy as np
 
 from mdscli.errors import DataError, quoted
 from mdscli.formats.cells import is_whole
-from mdscli.formats.names import axis_columns, names_a_role
+from mdscli.formats.names import axis_columns, is_pair_header, names_a_role
 from mdscli.formats.records import BLANKS
 from mdscli.formats.sample import Sample
 from mdscli.model import Floats, Mask
@@ -13,7 +13,8 @@ from mdscli.settings import Settings
 
 def find_header(sample: Sample, sep: str, source: str, settings: Settings) -> tuple[int | None, int]:
     """The header's index in the sample, if there is one, and that of the first row of data."""
-    if settings.header is not False and is_own_header(sample.records[0].cells, sample.cells(0, 1)):
+    top = sample.records[0].cells
+    if settings.header is not False and (is_own_header(top, sample.cells(0, 1)) or is_pair_header(top)):
         return 0, 1
     if sample.triangle_start is not None:
         return _triangle_header(sample, sample.triangle_start, settings.header)
@@ -56,9 +57,9 @@ def first_distance_column(names: list[str], ids: list[str]) -> int | None:
 
 
 def _comments(sample: Sample) -> Mask:
-    """Lines that start with #, except rows whose id does."""
+    """Lines that start with #, except rows whose first cell does: #12, #N/A."""
     spaced = np.array([cells[0][:2].strip() == "#" for _, cells in sample.records])
-    is_row = sample.fits & (sample.numbers > sample.words) & ~spaced & ~sample.numeric[0]
+    is_row = sample.fits & (sample.numbers > sample.words) & ~spaced
     return np.asarray(sample.hashed & ~is_row)
 
 

@@ -39,9 +39,6 @@ class Layout:
     exact: bool = False  # every line is a row: there can be no footer
     description: str = ""
 
-    def column_name(self, column: int) -> str:
-        return quoted(self.names[column]) if self.names and self.names[column] else str(column + 1)
-
 
 def empty(source: str) -> DataError:
     return DataError(f"{source} is empty: it has no rows of data")
@@ -57,7 +54,7 @@ def find_layout(head: Chunk, source: str, settings: Settings, expected: Expected
     column = (axis_columns(cleaned(records[0].cells)) or [-1])[0] if own else 2
     narrow = own or is_pair_header(records[0].cells)
     numeric = [Record(line, cells[column:][:1]) for line, cells in records] if narrow else records
-    notation = find_notation(numeric, source, settings)
+    notation = find_notation(numeric, sep, source, settings)
 
     sample = Sample(records, sep, notation)
     named = bool(expected.names) and expected.names <= set(cleaned(records[0].cells)) and settings.header is None
@@ -71,7 +68,9 @@ def find_layout(head: Chunk, source: str, settings: Settings, expected: Expected
     titles = [record for record in records[: start if header is None else header] if record.cells[0][:1] != "#"]
     if titles:
         log.warnings.append(skipped_text(titles, source, "above"))
-    marks = ", decimal comma" if notation.decimal == "," else ""
+    marks = ", decimal comma" * (notation.decimal == ",") + f", thousands mark {notation.thousands!r}" * bool(
+        notation.thousands
+    )
     heading = "no header" if header is None else f"header on line {records[header].line}"
     description = f"{SEPARATOR_NAMES.get(sep, repr(sep))}{marks}, {heading}"
 
@@ -125,9 +124,10 @@ def _text_columns(
     ids = [cells[0].strip() for _, cells in sample.records[start:]]
     if sample.triangle_start is not None:
         return (0,)
+    worded = set(np.flatnonzero(np.isinf(values).any(axis=0)).tolist())
     if names and (lead := first_distance_column(names, cleaned(ids))):
-        return tuple(sorted({*range(lead), *range(sample.needed, width)}))
-    texts |= set(np.flatnonzero(np.isinf(values).any(axis=0)).tolist())
+        return tuple(sorted({*range(lead), *worded, *range(sample.needed, width)}))
+    texts |= worded
     texts |= {column for column in (live[0], live[-1]) if is_whole(values[:, column])}
     texts |= set(np.flatnonzero(~filled.any(axis=0))[:50].tolist())  # perhaps notes, further down
     return tuple(sorted(texts))

@@ -11,7 +11,7 @@ import orjson
 
 from mdscli.errors import DataError
 from mdscli.model import Embedding, Floats, Placement, Recipe, Rows, SavedMap, Step
-from mdscli.settings import Path
+from mdscli.settings import CHOICES, Path
 
 FORMAT, VERSION = "mdscli map", 1
 
@@ -57,13 +57,29 @@ def read_map(path: Path) -> SavedMap:
             raise ValueError
         if (version := int(arrays["version"])) > VERSION:
             raise DataError(f"{path} has map format {version}, and this mdscli reads up to {VERSION}. Upgrade mdscli")
-        return _assembled(header, {name: array for name, array in arrays.items() if array.dtype == float})
+        saved = _assembled(header, {name: array for name, array in arrays.items() if array.dtype == float})
+        if not _fits_together(saved):
+            raise ValueError
+        return saved
     except DataError:
         raise
     except OSError as error:
         raise DataError(f"cannot read {path}: {error.strerror or 'it is damaged'}") from None
     except (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError, EOFError, NotImplementedError):
         raise DataError(f"{path} is cut off, damaged or not a map. `mdscli embed --save` writes one") from None
+
+
+def _fits_together(saved: SavedMap) -> bool:
+    placement, recipe, count = saved.placement, saved.recipe, len(saved.embedding.points)
+    inputs, axes = placement.arrays["points" if placement.rule == "stress" else "weights"].shape
+    measured = recipe.metric is not None and placement.rule != "linear"
+    return (
+        recipe.metric in (None, *CHOICES["metric"])
+        and placement.rule in ("linear", "squared", "stress")
+        and placement.turn.shape == (axes, *placement.shift.shape) == (axes, *saved.embedding.points.shape[1:])
+        and (saved.reference.shape == (inputs, len(recipe.features)) if measured else inputs == len(recipe.features))
+        and all(len(cells) == count for cells in (saved.embedding.rows.ids, *saved.embedding.rows.carried.values()))
+    )
 
 
 def _assembled(header: dict[str, Any], arrays: dict[str, Floats]) -> SavedMap:

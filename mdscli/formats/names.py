@@ -3,36 +3,24 @@
 import re
 from collections.abc import Sequence
 
-from mdscli.errors import UsageError
-from mdscli.model import axis_names, find_column
+from mdscli.errors import UsageError, listed
+from mdscli.model import Log, Sheet, axis_names, find_column
 from mdscli.settings import Columns
 
-_ID = re.compile(
-    r"#?\s*((sample|feature|otu|row)[ _.-]?)?id|#?sample([ _.-]?name)?|unnamed: 0|\.\.\.1|row\.?names", re.I
-)
-_ID_SUFFIX = re.compile(r".*([ _.-](?i:id)|[a-z]I[dD])|[FI]ID")
-_LABEL = re.compile(r"labels?|class|species|target|group|cluster|category", re.I)
+_ID = r"(?i:#?\s*((sample|feature|otu|row)[ _.-]?)?id|unnamed: 0|\.\.\.1|row\.?names)"
+_KEY = rf"{_ID}|(?i:#?sample([ _.-]?name)?)|.*([ _.-](?i:id)|[a-z]I[dD])|[FI]ID"
+_LABEL = r"(?i:labels?|class|species|target|group|cluster|category)"
+_TOTAL = r"(?i:((grand|sub|col|column|row)[ -]?)?(totals?|sums?)\b.*|gesamt|summe|合计|总计|合計)"
 
-
-def named_like_id(name: str) -> bool:
-    return bool(_ID.fullmatch(name))
-
-
-def ends_like_id(name: str) -> bool:
-    """plot_id, CustomerID: a key of some kind, so never a measurement."""
-    return bool(_ID_SUFFIX.fullmatch(name))
-
-
-def named_like_label(name: str) -> bool:
-    return bool(_LABEL.fullmatch(name))
-
-
-def names_a_role(name: str) -> bool:
-    return named_like_id(name) or ends_like_id(name) or named_like_label(name)
+named_like_id = re.compile(_ID).fullmatch
+named_like_key = re.compile(_KEY).fullmatch  # plot_id, CustomerID: it may repeat, but it is never a measurement
+named_like_label = re.compile(_LABEL).fullmatch
+named_like_total = re.compile(_TOTAL).fullmatch
+names_a_role = re.compile(f"{_KEY}|{_LABEL}").fullmatch
 
 
 def is_pair_header(names: Sequence[str] | None) -> bool:
-    return [name.lower() for name in (names or [])[:3]] == ["a", "b", "distance"]
+    return [name.strip().lower() for name in (names or [])[:3]] == ["a", "b", "distance"]
 
 
 def axis_columns(names: Sequence[str] | None) -> list[int]:
@@ -52,7 +40,22 @@ def positional_names(width: int) -> list[str]:
     return [f"V{position}" for position in range(1, width + 1)]
 
 
-def free_name(name: str, taken: "set[str] | dict[str, list[str]]") -> str:
+def column_names(sheet: Sheet, log: Log) -> list[str]:
+    """A different name for every column."""
+    names = positional_names(sheet.numbers.shape[1])
+    if sheet.names is None:
+        return names
+    wanted = [name or fallback for name, fallback in zip(sheet.names, ["id", *names[1:]], strict=True)]
+    taken: set[str] = set()
+    for column, name in enumerate(wanted):
+        names[column] = free_name(name, taken)
+        taken.add(names[column])
+    if renamed := [f"{old} → {new}" for old, new in zip(wanted, names, strict=True) if old != new]:
+        log.warnings.append(f"{sheet.source}: renamed repeated columns: {listed(renamed)}")
+    return names
+
+
+def free_name(name: str, taken: set[str]) -> str:
     """The name itself, or name.1, name.2, ... if that is taken."""
     copy, free = 0, name
     while free in taken:

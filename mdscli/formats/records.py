@@ -43,7 +43,8 @@ def read_chunks(stream: TextIO, source: str, settings: Settings) -> Iterator[Chu
         while True:
             data = (text + stream.readline(LONGEST_CHUNK)).encode()
             if b"\0" in data:
-                raise not_text(source, settings.encoding)
+                where = line + lines + data.count(b"\n", 0, data.index(0))
+                raise not_text(source, settings.encoding, f": line {where} holds a NUL character")
             if len(data) >= LONGEST_CHUNK:
                 raise DataError(f"{source} has a line of over {LONGEST_CHUNK >> 20} MB, which is the limit")
             parts.append(data)

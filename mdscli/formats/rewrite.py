@@ -10,6 +10,7 @@ import numpy as np
 
 from mdscli.errors import DataError, UsageError, listed, quoted
 from mdscli.formats.body import fitted, is_comment
+from mdscli.formats.cells import column_title
 from mdscli.formats.layout import Layout
 from mdscli.formats.names import named_like_id
 from mdscli.formats.records import Chunk, split_records
@@ -37,7 +38,7 @@ def workbook_text(path: Path, sheet: Column | None, log: Log) -> TextIO:
             if not (wanted.isdecimal() and 1 <= int(wanted) <= len(names)):
                 raise UsageError(f"--sheet: {path} has no sheet {quoted(wanted)}. Sheets: {listed(names, 20)}")
             wanted = names[int(wanted) - 1]
-        rows = book.get_sheet_by_name(wanted).to_python(skip_empty_area=False)
+        rows = book.get_sheet_by_name(wanted, load_merged_cells=False).to_python(skip_empty_area=False)
     except (OSError, CalamineError) as error:
         raise DataError(f"cannot read the workbook {path}: {getattr(error, 'strerror', None) or error}") from None
     log.notes.append(f"sheet {quoted(wanted)}")
@@ -70,7 +71,8 @@ def transposed_text(chunks: Iterator[Chunk], layout: Layout, log: Log) -> TextIO
     notes = wordy if len(wordy) < layout.needed / 2 else set()
     if notes:
         log.warnings.append(
-            f"{layout.source}: left out the text column {listed([layout.column_name(c) for c in sorted(notes)])}"
+            f"{layout.source}: left out the text column "
+            f"{listed([column_title(layout.names, c) for c in sorted(notes)])}"
         )
     return io.StringIO("\n".join(",".join(piece) for column, piece in enumerate(pieces) if column not in notes))
 

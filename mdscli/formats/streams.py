@@ -24,9 +24,9 @@ def suffixes(path: Path) -> tuple[str, str]:
     return (os.path.splitext(stem)[1], last) if last in COMPRESSORS else (last, "")
 
 
-def not_text(source: str, encoding: str) -> DataError:
+def not_text(source: str, encoding: str, sign: str = "") -> DataError:
     return DataError(
-        f"{source} is not {encoding.upper()} text. Name its encoding with --encoding (such as cp1252, gbk or "
+        f"{source} is not {encoding.upper()} text{sign}. Name its encoding with --encoding (such as cp1252, gbk or "
         "utf-16). Compressed files and workbooks need their suffix: .gz, .bz2, .xz, .xlsx."
     )
 
