@@ -4,10 +4,10 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from mdscli.memory import container_limits, machine_memory
 
@@ -23,13 +23,19 @@ MEMORY_SHARE = 0.7
 
 def machine_threads() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    quotas = container_limits("cpu.max")
-    for quota, period in zip(*map(container_limits, _V1_QUOTA), strict=False):
-        quotas.append(quota + period)
+    older = zip(container_limits("cpu/cpu.cfs_quota_us"), container_limits("cpu/cpu.cfs_period_us"), strict=False)
+    quotas = container_limits("cpu.max") + [quota + period for quota, period in older]
     return min([cores, *(math.ceil(int(quota) / int(period)) for quota, period in quotas if quota.isdigit())])
 
 
-_V1_QUOTA = ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def blas_threads(count: int) -> Any:
+    """Takes effect at once, and as a context is undone at the end."""
+    return _blas().limit(limits=count)
 
 
 class Workers:
@@ -44,7 +50,7 @@ class Workers:
 
     def __enter__(self) -> Self:
         # The threads here each take whole blocks, and BLAS's own would only compete with them.
-        self._blas = threadpool_limits(1, "blas")
+        self._blas = blas_threads(1)
         return self
 
     def __exit__(self, *exception: object) -> None:

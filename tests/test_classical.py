@@ -31,7 +31,8 @@ def test_iris(cli):
         pytest.param(40, 900, 3, {}, id="wide PCA"),
         pytest.param(500, 400, 3, {}, id="Krylov on a Gram matrix"),
         pytest.param(100, 6, 4, {"metric": "cityblock"}, id="dense"),
-        pytest.param(700, 6, 3, {"metric": "cityblock"}, id="kept tiles"),
+        pytest.param(700, 6, 3, {"metric": "cityblock"}, id="a stored matrix"),
+        pytest.param(2100, 6, 3, {"metric": "cityblock"}, id="kept tiles"),
         pytest.param(700, 6, 3, {"metric": "cityblock", "threads": 1}, id="one thread"),
         pytest.param(900, 6, 3, {"metric": "cityblock", "memory": "1M"}, id="recomputed tiles"),
         pytest.param(900, 6, 3, {"metric": "cityblock", "memory": "3M", "threads": 3}, id="some tiles kept"),
@@ -41,8 +42,11 @@ def test_iris(cli):
 )
 def test_routes_agree_with_the_dense_solver(rows, columns, k, options):
     values = blobs(rows, columns)
-    points, _ = fitted(values, k, **options)
-    if rows > 2000:
+    points, report = fitted(values, k, **options)
+    assert report["stress_sampled"] or report["stress"] == pytest.approx(
+        stress(points, pdist(values, options.get("metric", "euclidean")))
+    )
+    if rows > 2500:
         left, sizes, _ = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)
         assert_same_map(points, (left * sizes)[:, :k])
     else:

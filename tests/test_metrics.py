@@ -39,6 +39,14 @@ def test_metrics_are_scipys_on_both_kernels(metric, columns, monkeypatch):
     assert (measured(values, metric=metric, **ours) == got).all()
 
 
+def test_jensen_shannon_of_mostly_zeros():
+    values = counts(0, 300, 200) * (np.random.default_rng(0).random((300, 200)) < 0.1)
+    values[:, 0] = 1
+    values[1] = values[0]
+    square = measured(values, metric="jensenshannon")
+    assert squareform(square) == pytest.approx(pdist(values, "jensenshannon"), abs=1e-7) and square[0, 1] == 0
+
+
 @pytest.mark.parametrize("metric", TRUE_METRICS)
 @pytest.mark.parametrize("seed", range(3))
 def test_true_metrics_obey_the_axioms(cli, metric, seed):

@@ -86,7 +86,7 @@ def test_a_cluster_gives_the_same_answer(cli, local_cluster, command):
 
 
 def test_a_worker_may_be_lost(local_cluster):
-    values, killed = blobs(1200, 4), []
+    values, killed = blobs(2100, 4), []
 
     def kill_a_worker(title, done, total):
         if title.endswith("pass 2") and not killed:

@@ -7,7 +7,7 @@ import numpy as np
 from mdscli.api.job import Job, naming
 from mdscli.api.measure import Measurement, require_few_enough
 from mdscli.core import orientation, quality
-from mdscli.core.blocks import TILE, Distances, Measured, Subset
+from mdscli.core.blocks import TILE, Distances, Measured, Stored, Subset, whole
 from mdscli.core.classical import classical, principal_components
 from mdscli.core.eigen import basis_size
 from mdscli.core.fit import Fit, padded
@@ -115,7 +115,11 @@ def _planned(measurement: Measurement, landmarks: Ints | None, job: Job) -> Meas
     if not isinstance(distances, Measured):
         return measurement
     pairs = quality.pairs_measured(count) if linear and not settings.point_stress else count * min(fitted, count / 2)
-    return replace(measurement, distances=replace(distances, pairs=pairs))
+    distances = replace(distances, pairs=pairs)
+    # Classical stress looks at every pair again, so a small matrix is worth keeping.
+    twice = settings.method == "classical" and not linear and fitted == count <= quality.EXACT_UP_TO
+    keep = twice and 8 * count**2 <= job.workers.memory
+    return replace(measurement, distances=Stored(whole(distances, job.workers)) if keep else distances)
 
 
 def _solve(measurement: Measurement, landmarks: Ints | None, job: Job, thorough: bool) -> Fit:
@@ -131,7 +135,7 @@ def _solve(measurement: Measurement, landmarks: Ints | None, job: Job, thorough:
         if linear
         else classical(distances, k, settings.correction, thorough, job.workers)
     )
-    return fit if landmarks is None else replace(fit, warnings=[])
+    return fit if landmarks is None else replace(fit, warnings=[], known=None)
 
 
 def _oriented(raw: Floats, k: int, is_ready: bool) -> tuple[Floats, Floats, Floats]:
@@ -183,7 +187,7 @@ def _report(
     ties = settings.ties if settings.method == "nonmetric" else None
     report |= {"correction": settings.correction} if settings.method == "classical" else {"ties": ties} if ties else {}
     if report["stress"] is None or landmarks is not None:
-        given, fitted = quality.compared_pairs(measurement.distances, points, settings.seed, job.workers)
+        given, fitted = quality.compared_pairs(fit.known or measurement.distances, points, settings.seed, job.workers)
         stress = quality.stress_one(fitted, quality.aims(given, fitted, ties))
         report |= {"stress": stress, "stress_sampled": count > quality.EXACT_UP_TO}
     if landmarks is not None:

@@ -12,7 +12,7 @@ from mdscli.core.metrics import gower_codes, gower_levels, metric_named
 from mdscli.core.transforms import apply_steps, learn_step
 from mdscli.errors import DataError, PairError, counted, listed, quoted
 from mdscli.formats.datasets import read_dataset
-from mdscli.model import Floats, Ints, Log, Mask, Matrix, Recipe, Rows, Table
+from mdscli.model import Floats, Ints, Log, Mask, Matrix, Recipe, Rows, Table, spans
 from mdscli.settings import MATRIX_OPTIONS, TABLE_OPTIONS
 
 MOST_ROWS = 300_000  # for work on every pair, on one machine
@@ -169,8 +169,13 @@ def _warn_of_dropped(dataset: Table | Matrix, dropped: Mask, why: str, log: Log)
 
 
 def _warn_of_dominance(values: Floats, names: list[str], log: Log) -> None:
-    variances = values[:: len(values) // 20_000 + 1].var(axis=0)
-    if len(names) > 1 and names[0] != "MDS1" and variances.max() > 0.9 * variances.sum():
+    sample = values[:: len(values) // 20_000 + 1]
+    if len(names) < 2:
+        return
+    variances = np.concatenate(
+        [sample[:, part].var(axis=0) for part in spans(len(names), 1 + (1 << 18) // len(sample))]
+    )
+    if names[0] != "MDS1" and variances.max() > 0.9 * variances.sum():
         log.warnings.append(
             f"{quoted(names[int(variances.argmax())])} holds {variances.max() / variances.sum():.1%} of the "
             "variance, so "

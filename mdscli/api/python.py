@@ -17,7 +17,7 @@ from mdscli.formats import writers
 from mdscli.formats.maps import map_bytes
 from mdscli.formats.outputs import Outputs
 from mdscli.memory import require_memory
-from mdscli.model import Embedding, Log, Report, SavedMap
+from mdscli.model import Embedding, Log, Report, Rows, SavedMap
 from mdscli.settings import FIT_OPTIONS, MATRIX_OPTIONS, TABLE_OPTIONS, Column, Columns, Path, Settings, Style
 
 if TYPE_CHECKING:
@@ -85,6 +85,10 @@ class PlotOptions(TypedDict, total=False):
     dpi: int
 
 
+def _ids(rows: Rows) -> Any:
+    return rows.given_ids or np.arange(1, rows.count + 1)
+
+
 def distance(data: "Data", **options: Unpack[DistanceOptions]) -> "DataFrame":
     """The distances between the rows of a file, DataFrame or array: a square DataFrame, indexed by id.
 
@@ -102,7 +106,7 @@ def distance(data: "Data", **options: Unpack[DistanceOptions]) -> "DataFrame":
         require_memory(8 * rows.count**2, job.workers.memory, f"a matrix of {rows.count:,} rows", fix)
         if len(measurement.kept) < rows.count:
             distances = WithBlanks(distances, measurement.kept, rows.count)
-        frame = pd.DataFrame(whole(distances, job.workers), index=rows.ids, columns=rows.ids, copy=False)
+        frame = pd.DataFrame(whole(distances, job.workers), _ids(rows), _ids(rows), copy=False)
     frame.attrs["warnings"] = job.log.warnings
     return frame
 
@@ -129,7 +133,7 @@ class Result:
 
     @cached_property
     def coordinates(self) -> "DataFrame":
-        """The id, MDS1 ... MDSk and the carried columns, as in the CSV. Ids and carried columns are text."""
+        """The id, MDS1 ... MDSk and the carried columns, as in the CSV. Given ids and carried columns are text."""
         return self._frame(self._map.embedding)
 
     def project(self, new: "Data", **options: Unpack[ReadOptions]) -> "DataFrame":
@@ -158,5 +162,5 @@ class Result:
         import pandas as pd
 
         id_name, names, values, carried = writers.output_columns(embedding, Log(warnings=self.warnings))
-        columns: dict[str, Any] = {id_name: embedding.rows.ids, **dict(zip(names, np.transpose(values), strict=True))}
+        columns: dict[str, Any] = {id_name: _ids(embedding.rows), **dict(zip(names, np.transpose(values), strict=True))}
         return pd.DataFrame(columns | carried)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -65,9 +66,21 @@ class Measured:
     def shape(self) -> tuple[int, int]:
         return len(self.left), len(self.right)
 
+    @cached_property
+    def _is_sparse(self) -> bool:
+        """Whether few pairs of rows share a feature. Skipping the rest pays where a term takes a logarithm."""
+        if self.metric.kernel != kernels.ENTROPY:
+            return False
+        return bool(np.square((self.right[:: len(self.right) // 500 + 1] != 0).mean(axis=0)).mean() < 0.1)
+
     def block(self, rows: Index, columns: Index) -> Floats:
         left, right, kind = self.left[rows], self.right[columns], self.metric.kernel
-        totals = kernels.totals(kind, left, right, self.power, kernels.worth_compiling(kind, self.pairs, left.shape[1]))
+        if self._is_sparse:
+            totals = kernels.sparse_totals(kind, left, right, self.power)
+        else:
+            totals = kernels.totals(
+                kind, left, right, self.power, kernels.worth_compiling(kind, self.pairs, len(left.T))
+            )
         return self.metric.finish(totals, left, right, self.power)
 
 

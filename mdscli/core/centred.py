@@ -64,10 +64,11 @@ class Centred:
         self._parts: list[tuple[Distances, Entries, list[Tile], Floats | None]] = []
         self._passes = 0
 
-    def spectrum(self, k: int, tolerance: float = TOLERANCE, patience: int = 0) -> Spectrum:
+    def spectrum(self, k: int, tolerance: float = TOLERANCE, patience: int = 0, hint: Floats | None = None) -> Spectrum:
         if dense_is_faster(self.count, k):
             return dense_spectrum(self.dense(), k, self.workers.threads)
-        return krylov_spectrum(self.product, self.count, k, tolerance, patience, self._some_rows(block_width(k)))
+        hint = self._some_rows(block_width(k)) if hint is None else hint
+        return krylov_spectrum(self.product, self.count, k, tolerance, patience, hint)
 
     def _some_rows(self, count: int) -> Floats | None:
         """Rows of B are its products with unit vectors: as a start, they save a pass."""

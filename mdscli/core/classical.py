@@ -3,11 +3,12 @@
 import numpy as np
 
 from mdscli.core import corrections
-from mdscli.core.blocks import Distances
+from mdscli.core.blocks import Distances, Stored
 from mdscli.core.centred import Centred
 from mdscli.core.eigen import ROUNDING, Spectrum, dense_is_faster, dense_spectrum, krylov_spectrum
 from mdscli.core.fit import Fit, padded
-from mdscli.model import Floats, Report, spans
+from mdscli.core.placement import place_linearly
+from mdscli.model import Floats, Index, Report, spans
 from mdscli.workers import Workers
 
 ALL_EIGENVALUES_UP_TO = 1000  # rows
@@ -30,7 +31,6 @@ def classical(distances: Distances, k: int, correction: str | None, thorough: bo
     means, vectors = centred.row_means, spectrum.vectors[:, : len(values)]
     report = _report(spectrum.values, k, means.sum() / 2, min(plain.smallest, 0.0))
     report |= {
-        "correction": correction,
         "correction_constant": constant,
         "smallest_eigenvalue_error": plain.smallest_error,
     }
@@ -52,45 +52,48 @@ def principal_components(rows: Floats, k: int, workers: Workers) -> Fit:
     parts = spans(count, max(1024, (1 << 16) // width))
     # Measured from the first row, a constant column has a mean that is exact.
     centre = rows[0] + sum(workers.map(lambda part: (rows[part] - rows[0]).sum(axis=0), parts)) / count
+    known = None
     if width <= min(count, _GRAM_UP_TO):
         gram = np.asarray(sum(workers.map(lambda part: _gram(rows[part] - centre), parts)))
-        trace, spectrum = _gram_spectrum(gram, k, workers)
+        trace, spectrum = gram.trace(), _spectrum(gram, k, workers)
         values = _filled(spectrum.values, k)
         weights = spectrum.vectors[:, : len(values)]
     else:
-        centred = rows - centre
-        trace, spectrum = _row_spectrum(centred, k, workers)
+        columns = spans(width, max(256, -(-width // workers.threads)))
+        slabs = list(workers.map(lambda part: rows[:, part] - centre[part], columns))
+        trace = sum(np.vdot(slab, slab) for slab in slabs)
+        if count <= _GRAM_UP_TO or dense_is_faster(count, k):
+            gram = np.asarray(sum(workers.map(lambda slab: _gram(slab.T), slabs)))
+            spectrum, known = _spectrum(gram, k, workers), _FromGram(gram)
+        else:
+            spectrum = krylov_spectrum(
+                lambda v: np.asarray(sum(workers.map(lambda slab: slab @ (slab.T @ v), slabs))), count, k
+            )
         values = _filled(spectrum.values, k)
-        weights = centred.T @ spectrum.vectors[:, : len(values)] / np.sqrt(values)
-    points = np.concatenate(list(workers.map(lambda part: (rows[part] - centre) @ weights, parts)))
-    report = _report(spectrum.values, k, trace, 0.0) | {"correction": None, "correction_constant": 0.0}
+        weights = np.vstack([slab.T @ spectrum.vectors[:, : len(values)] for slab in slabs]) / np.sqrt(values)
+    arrays = {"weights": weights, "centre": centre}
+    report = _report(spectrum.values, k, trace, 0.0) | {"correction_constant": 0.0}
     report["explained_positive"] = report["explained"]
-    return Fit(
-        points, report, "linear", {"weights": weights, "centre": centre}, _tie_warnings(spectrum.values, len(values))
-    )
+    warnings = _tie_warnings(spectrum.values, len(values))
+    return Fit(place_linearly(arrays, rows, workers), report, "linear", arrays, warnings, known=known)
 
 
 def _gram(rows: Floats) -> Floats:
     return rows.T @ rows
 
 
-def _gram_spectrum(gram: Floats, k: int, workers: Workers) -> tuple[float, Spectrum]:
-    trace = float(gram.trace())
+def _spectrum(gram: Floats, k: int, workers: Workers) -> Spectrum:
     if dense_is_faster(len(gram), k):
-        return trace, dense_spectrum(gram, k, workers.threads)
-    return trace, krylov_spectrum(gram.__matmul__, len(gram), k)
+        return dense_spectrum(gram, k, workers.threads)
+    return krylov_spectrum(gram.__matmul__, len(gram), k)
 
 
-def _row_spectrum(centred: Floats, k: int, workers: Workers) -> tuple[float, Spectrum]:
-    count, width = centred.shape
-    slabs = [centred[:, part] for part in spans(width, max(256, -(-width // workers.threads)))]
-    if count <= _GRAM_UP_TO or dense_is_faster(count, k):
-        return _gram_spectrum(np.asarray(sum(workers.map(lambda slab: _gram(slab.T), slabs))), k, workers)
+class _FromGram(Stored):
+    """Good to about eight digits of the largest distance: enough for stress."""
 
-    def product(vectors: Floats) -> Floats:
-        return np.asarray(sum(workers.map(lambda slab: slab @ (slab.T @ vectors), slabs)))
-
-    return float(np.einsum("ij,ij->", centred, centred)), krylov_spectrum(product, count, k)
+    def block(self, rows: Index, columns: Index) -> Floats:
+        squares = self.values.diagonal()
+        return np.sqrt(np.maximum(squares[rows][:, None] + squares[columns] - 2 * super().block(rows, columns), 0))
 
 
 def _filled(values: Floats, k: int, scale: float = 0.0) -> Floats:

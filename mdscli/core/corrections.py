@@ -37,6 +37,9 @@ def find_constant(correction: str, distances: Distances, plain: Spectrum, worker
     while spectrum.smallest < -100 * ROUNDING * spectrum.values[0]:
         vector = spectrum.smallest_vector
         slope = constant + 2 * float(vector @ unsquared.product(vector[:, None])[:, 0])
-        constant += np.sqrt(slope**2 - 2 * spectrum.smallest) - slope
-        spectrum = Centred(distances, workers, entries(correction, constant)).spectrum(1, 1e-2, PATIENCE)
+        step = np.sqrt(slope**2 - 2 * spectrum.smallest) - slope
+        constant += step
+        if step < 1e-6 * constant:  # each round doubles the digits, so the next would add only rounding
+            break
+        spectrum = Centred(distances, workers, entries(correction, constant)).spectrum(1, 1e-2, PATIENCE, vector[None])
     return float(constant)

@@ -5,7 +5,7 @@ Both classes work on flat arrays of pairs, and leave 0 for a pair that is absent
 
 import numpy as np
 
-from mdscli.model import Floats, Ints
+from mdscli.model import Floats, Index, Ints
 
 
 def _monotone(values: Floats, weights: Floats | None = None) -> Floats:
@@ -24,20 +24,27 @@ class Ranking:
 
 
 class Primary:
-    """Tied distances may come in any order on the map."""
+    """Tied distances may come in any order on the map, so the best order is the map's own."""
 
     def __init__(self, ranking: Ranking) -> None:
-        self.order, self.size = ranking.order.copy(), ranking.size
-        self.tied = np.flatnonzero(~(ranking.rises & np.append(ranking.rises[1:], True)))
-        self.tied_pairs = self.order[self.tied]
-        self.groups = np.cumsum(ranking.rises[self.tied], dtype=float)
+        self.order, self.size = ranking.order, ranking.size
+        tied = np.flatnonzero(~(ranking.rises & np.append(ranking.rises[1:], True)))
+        starts = np.flatnonzero(ranking.rises[tied])
+        self.firsts, self.counts = tied[starts], np.diff(starts, append=len(tied))
+        self.groups = np.repeat(np.arange(len(starts), dtype=float), self.counts)
+        self.tied: Index = slice(None) if len(tied) == len(self.order) else tied
 
     def __call__(self, fitted: Floats) -> Floats:
-        if self.tied.size:
-            lengths = fitted[self.tied_pairs]
-            self.order[self.tied] = self.tied_pairs[np.argsort(self.groups + lengths / (2 * lengths.max() or 1))]
+        lengths = fitted[self.order]
+        tied = lengths[self.tied].copy()
+        scale = 2 * tied.max(initial=1e-300)
+        lengths[self.tied] = (np.sort(self.groups + tied / scale) - self.groups) * scale  # sorted within each tie
+        best = _monotone(lengths)
+        # Pooling only ever raises a tie's shortest and lowers its longest, so no order needs remembering.
+        low, high = (np.repeat(best[ends], self.counts) for ends in (self.firsts, self.firsts + self.counts - 1))
+        best[self.tied] = np.clip(tied, low, high, out=tied)
         disparities = np.zeros(self.size)
-        disparities[self.order] = _monotone(fitted[self.order])
+        disparities[self.order] = best
         return disparities
 
 

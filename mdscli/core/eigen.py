@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from mdscli.errors import DataError
 from mdscli.model import Floats
+from mdscli.workers import blas_threads
 
 Product = Callable[[Floats], Floats]
 
@@ -43,7 +43,7 @@ def dense_is_faster(size: int, k: int) -> bool:
 
 
 def dense_spectrum(matrix: Floats, k: int, threads: int) -> Spectrum:
-    with threadpool_limits(threads if len(matrix) > 600 else 1, "blas"):
+    with blas_threads(threads if len(matrix) > 600 else 1):
         values, vectors = np.linalg.eigh(matrix)
     return Spectrum(values[::-1], vectors[:, ::-1][:, :k].copy(), float(values[0]), vectors[:, 0].copy())
 
@@ -51,7 +51,7 @@ def dense_spectrum(matrix: Floats, k: int, threads: int) -> Spectrum:
 def krylov_spectrum(
     product: Product, size: int, k: int, tolerance: float = TOLERANCE, patience: int = 0, hint: Floats | None = None
 ) -> Spectrum:
-    """`hint` is a block that leans towards the answer.
+    """`hint` has rows that lean towards the answer.
 
     `patience` is how many more passes the smallest eigenvalue may take once the largest are found.
     """
@@ -59,7 +59,8 @@ def krylov_spectrum(
     basis, images, small = np.empty((most, size)), np.empty((most, size)), np.empty((most, most))
     fresh = np.random.default_rng(0).standard_normal((width, size))  # any start gives the same answer
     if hint is not None:
-        fresh = hint + 1e-4 * hint.std() * fresh  # what the hint lacks by some symmetry must be there to grow
+        fresh *= 1e-4 * hint.std()  # what the hint lacks by some symmetry must be there to grow
+        fresh[: len(hint)] += hint
     used, top = 0, None
     for _ in range(MOST_PASSES + patience):
         new = slice(used, used + width)
@@ -79,7 +80,7 @@ def krylov_spectrum(
             top = values[: k + 1], vectors[:k].T.copy()  # set aside, so that more passes change no digit
         if top is not None:
             # An eigenvalue's error is about the square of its residual's.
-            if patience <= 0 or errors[-1] <= max(1e-5 * abs(values[-1]), floor):
+            if patience <= 0 or errors[-1] <= max(1e-5 * abs(values[-1]), 1000 * floor):
                 return Spectrum(*top, float(values[-1]), vectors[-1], float(errors[-1]))
             patience -= 1
 

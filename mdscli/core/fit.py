@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from mdscli.core.blocks import Distances
 from mdscli.model import Floats, Report, Tile
 
 
@@ -16,6 +17,7 @@ class Fit:
     arrays: dict[str, Floats]
     warnings: list[str] = field(default_factory=list)
     targets: Callable[[Tile], Floats] | None = None  # what the map's distances aim at, if not the distances
+    known: Distances | None = None  # the distances, if the fit came by them on its way
     inverted: bool = False  # a negative eigenvalue outweighs the largest, as it does for similarities
 
 

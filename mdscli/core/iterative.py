@@ -18,7 +18,7 @@ from mdscli.settings import Settings
 from mdscli.workers import Workers
 
 BYTES_A_PAIR = {"stress": 12, "nonmetric": 100}
-SEARCH = Goal(tolerance=1e-5, floor=1e-8)  # for every start; the floor is a squared stress
+SEARCH = Goal(tolerance=1e-5, floor=2.5e-7)  # for every start; the floor is a squared stress
 POLISH = Goal(tolerance=1e-10, floor=1e-14)  # for the best of them, if the map is small or nearly perfect
 AT_BEST = 1e-3  # starts whose stress is within this share of the least count as reaching it
 ROUGH_LEVELS = 2048
@@ -53,7 +53,7 @@ def _nonmetric(pairs: Pairs, start: Floats, settings: Settings) -> Fit:
     ranking = Ranking(pairs.marked(pairs.distances))
     exact, rough = OrdinalStress(pairs, disparities_for(ranking, settings.ties)), Secondary(ranking, ROUGH_LEVELS)
     # Pooled distances give nearly the same minimum for a fraction of the work. The exact stage ends it.
-    stages: list[Objective] = [OrdinalStress(pairs, rough), exact] if ranking.rises.sum() > ROUGH_LEVELS else [exact]
+    stages: list[Objective] = [OrdinalStress(pairs, rough), exact] if pairs.size > ROUGH_LEVELS else [exact]
     del ranking
     points, report = _Search(pairs, stages, settings).best(start)
     targets, warnings = exact.targets(points), []

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from mdscli.model import Floats
+from mdscli.model import Floats, spans
 
 SQUARE, ABSOLUTE, LARGEST, RELATIVE, UNEQUAL, CAPPED, POWER, ENTROPY = range(8)
+_NUMPY_ONLY = (POWER, ENTROPY)  # NumPy's powers and logarithms are vectorised, and numba's are not
 _TINY = 5e-324
 
 _WORTH_COMPILING = 6e8  # pairs × features: NumPy takes about as long over these as numba takes to load
@@ -39,13 +40,13 @@ def accumulate(kind: int, total: Any, a: Any, b: Any, power: float) -> Any:
     elif kind == POWER:
         total += abs(a - b) ** power
     else:
-        total += (a + b) * np.log(a + (b + 1e-300))
+        both = a + b
+        total += (a * np.log(a + 1e-300) + b * np.log(b + 1e-300)) - both * np.log(both / 2 + 1e-300)
     return total
 
 
 def worth_compiling(kind: int, pairs: float, features: int) -> bool:
-    # NumPy's logarithms and powers are vectorised, and numba's are not.
-    return kind not in (POWER, ENTROPY) and (pairs + _CALL_COST) * features > _WORTH_COMPILING
+    return kind not in _NUMPY_ONLY and (pairs + _CALL_COST) * features > _WORTH_COMPILING
 
 
 def totals(kind: int, left: Floats, right: Floats, power: float, compiled: bool) -> Floats:
@@ -55,7 +56,7 @@ def totals(kind: int, left: Floats, right: Floats, power: float, compiled: bool)
             kernel = _compiled(kind)
         across, out = _aligned_zeros(right.shape[1], len(right)), _aligned_zeros(len(left), len(right))
         across[:, : len(right)] = right.T
-        kernel(np.require(left, requirements=["C", "W"]), across, out)
+        kernel(np.require(left, requirements="W"), across, out)
         return np.ascontiguousarray(out[:, : len(right)])
     across, out = np.ascontiguousarray(right.T), np.zeros((len(left), len(right)))
     step = max(1, (1 << 15) // max(len(right), 1))  # few enough rows to stay in the cache
@@ -66,6 +67,27 @@ def totals(kind: int, left: Floats, right: Floats, power: float, compiled: bool)
                 total = accumulate(kind, total, a, b, power)
             out[start : start + step] = total
     return out
+
+
+def sparse_totals(kind: int, left: Floats, right: Floats, power: float) -> Floats:
+    """The same for rows that are mostly zeros: each row's sum against zeros, corrected where both have a value."""
+
+    def term(a: Any, b: Any) -> Any:
+        return accumulate(kind, 0.0, a, b, power)
+
+    (features, rows), (other_features, columns) = np.nonzero(left.T != 0), np.nonzero(right.T != 0)
+    a, b = left[rows, features], right[columns, other_features]
+    alone_a, alone_b = term(a, 0.0), term(b, 0.0)
+    out = np.zeros(len(left) * len(right))
+    # Each value on the left meets the run of values that its feature has on the right.
+    starts, ends = (np.searchsorted(other_features, features, side) for side in ("left", "right"))
+    for part in spans(len(a), max(1, (1 << 18) // len(right))):
+        counts = ends[part] - starts[part]
+        i = np.repeat(np.arange(part.start, part.stop), counts)
+        j = np.repeat(ends[part] - counts.cumsum(), counts) + np.arange(len(i))
+        np.add.at(out, rows[i] * len(right) + columns[j], term(a[i], b[j]) - (alone_a[i] + alone_b[j]))
+    own = np.bincount(rows, alone_a, len(left))[:, None] + np.bincount(columns, alone_b, len(right))
+    return np.maximum(own + out.reshape(own.shape), 0)
 
 
 def _aligned_zeros(height: int, width: int) -> Floats:
@@ -103,7 +125,7 @@ def _compiled(kind: int) -> Callable[[Floats, Floats, Floats], None]:
                         for j in columns:
                             out[row, j] = accumulate(kind, out[row, j], left[row, f], across[f, j], 0.0)
 
-    signature = "void(f8[:, ::1], f8[:, ::1], f8[:, ::1])"
+    signature = "void(f8[:, :], f8[:, ::1], f8[:, ::1])"
     try:
         compiled = jit(signature, nogil=True, error_model="numpy", cache=True)(kernel)
     except (RuntimeError, OSError):  # nowhere to write the cache

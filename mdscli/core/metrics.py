@@ -48,9 +48,7 @@ def _jaccard(totals: Floats, left: Floats, right: Floats, power: float) -> Float
 
 
 def _jensen_shannon(totals: Floats, left: Floats, right: Floats, power: float) -> Floats:
-    """Each row's sum with itself is added up in the kernel's order, so that equal rows are exactly 0 apart."""
-    own = [kernels.accumulate(kernels.ENTROPY, 0.0, rows, rows, power).cumsum(axis=1)[:, -1] for rows in (left, right)]
-    return _root(np.maximum(np.add.outer(*own) / 4 - totals / 2, 0), left, right, power)
+    return _root(np.maximum(totals / 2, 0), left, right, power)
 
 
 def _gower(totals: Floats, left: Floats, right: Floats, power: float) -> Floats:

@@ -22,10 +22,7 @@ _CANDIDATES = 48
 def place(rule: str, arrays: Arrays, rows: Floats, distances: Distances, workers: Workers) -> Floats:
     """`rows` are prepared features, which is all that a linear map needs; `distances` lead to the map's rows."""
     if rule == "linear":
-        parts = spans(len(rows), max(256, _CELLS // rows.shape[1]))
-        return np.concatenate(
-            list(workers.map(lambda part: (rows[part] - arrays["centre"]) @ arrays["weights"], parts))
-        )
+        return place_linearly(arrays, rows, workers)
     count, width = distances.shape
     chunks = spans(count, max(16, _CELLS // width))
     size = min(_CHUNKS_A_TASK, -(-len(chunks) // workers.slots))
@@ -36,6 +33,11 @@ def place(rule: str, arrays: Arrays, rows: Floats, distances: Distances, workers
     for group, points in zip(groups, workers.run(_place_chunks, tasks, "Placing rows"), strict=True):
         out[group[0].start : group[-1].stop] = points
     return out
+
+
+def place_linearly(arrays: Arrays, rows: Floats, workers: Workers) -> Floats:
+    parts = spans(len(rows), max(16, (1 << 16) // rows.shape[1]))
+    return np.concatenate(list(workers.map(lambda part: (rows[part] - arrays["centre"]) @ arrays["weights"], parts)))
 
 
 def _place_chunks(

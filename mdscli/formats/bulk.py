@@ -89,18 +89,19 @@ def _parse_wide(chunk: Chunk, layout: Layout) -> Block:
         raise _Irregular
     runs, ends = [], []
     for line in chunk.data.split(b"\n")[:-1]:
-        *left, rest = (line.rstrip(sep) if layout.ragged else line).split(sep, lead)
+        line = line.rstrip(sep) if layout.ragged else line
+        *left, rest = line.split(sep, lead) if sep in line else (line, b"")  # a triangle's tip is a name alone
         run, *right = rest.rsplit(sep, trail)
         cells = split_line(sep.join([*left, *right, b"."]).decode(), layout.sep)[:-1]
         if len(cells) != lead + trail or b'"' in run:
             raise _Irregular
         runs.append(run)
         ends.append(cells)
-    lengths = np.array([count_byte(run, sep) + 1 for run in runs])
+    lengths = np.array([count_byte(run, sep) + bool(run) for run in runs])
     width = int(lengths.max()) + lead if layout.ragged else layout.width
     if not layout.ragged and (lengths != width - lead - trail).any():
         raise _Irregular
-    values = _read(b"\n".join([*runs, b""]).replace(sep, b"\n"), layout, 1, ())[0][:, 0]
+    values = _read(b"\n".join([*filter(None, runs), b""]).replace(sep, b"\n"), layout, 1, ())[0][:, 0]
     numbers = np.full((len(runs), width), np.nan)
     for row, (length, end) in enumerate(zip(lengths.tolist(), lengths.cumsum().tolist(), strict=True)):
         numbers[row, lead : lead + length] = values[end - length : end]

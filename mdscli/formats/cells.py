@@ -94,6 +94,17 @@ def shielded(text: str) -> str:
     return "'" + text if FORMULA.match(text) else text
 
 
+def escaped(texts: Sequence[str], sep: str) -> Sequence[str]:
+    """Cells that CSV readers and spreadsheets both take as text."""
+    joined = "".join(texts)
+    if not any(mark in joined for mark in f'{sep}"\n\r=@(|!'):
+        return texts
+    needs_quotes = re.compile(f'[{sep}"\n\r]').search
+    cells = {text: shielded(text) for text in set(texts)}
+    cells = {text: '"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell for text, cell in cells.items()}
+    return [cells[text] for text in texts]
+
+
 def cleaned(cells: Sequence[str]) -> list[str]:
     """Without surrounding blanks, and without the apostrophe that `shielded` adds."""
     texts = list(map(str.strip, cells))

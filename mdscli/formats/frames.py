@@ -8,6 +8,7 @@ import numpy as np
 from mdscli.errors import DataError
 from mdscli.formats.cells import Notation, cleaned, column_title, holds_text, not_a_number
 from mdscli.formats.layout import empty
+from mdscli.formats.names import named_like_id
 from mdscli.memory import release
 from mdscli.model import Sheet, spans
 from mdscli.settings import Settings
@@ -64,35 +65,42 @@ def sheet_from_array(data: object, settings: Settings, source: str = "the array"
 
 
 def sheet_from_frame(frame: Any, settings: Settings) -> Sheet:
-    """An index other than the default one becomes the first column, as in DataFrame.to_csv."""
     import pandas as pd
 
     frame = pd.DataFrame(frame.T.infer_objects() if settings.transpose else frame)
-    names = [str(name).strip() for name in frame.columns]
-    unnamed = frame.index.name is None and frame.index.dtype.kind in "iu"
-    is_matrix = frame.index.equals(frame.columns) and not isinstance(frame.index, pd.RangeIndex)
-    has_ids = settings.id is not None or any(name.lower() == "id" for name in names)
-    if is_matrix or not (unnamed and (has_ids or frame.index.equals(pd.RangeIndex(len(frame))))):
-        names.insert(0, str(frame.index.name or ""))
-        frame = (
-            frame.set_axis(frame.index.to_flat_index()).set_axis(range(1, len(names)), axis=1).reset_index(names="_")
-        )
     if frame.empty:
         raise empty("the DataFrame")
-    kinds = [dtype.kind for dtype in frame.dtypes]
-    numeric = [column for column, kind in enumerate(kinds) if kind in "iuf"]
-    numbers = np.full(frame.shape, np.nan, order="F")
-    numbers[:, numeric] = frame.iloc[:, numeric].to_numpy(float, na_value=np.nan)
+    names, unnamed = [str(name).strip() for name in frame.columns], isinstance(frame.columns, pd.RangeIndex)
+    if _index_names_rows(frame, names, settings):
+        names.insert(0, str(frame.index.name or ""))
+        frame = frame.set_axis(frame.index.to_flat_index()).set_axis(range(1, len(names)), axis=1).reset_index(names=0)
+    kinds = ["categories" if isinstance(dtype, pd.CategoricalDtype) else dtype.kind for dtype in frame.dtypes]
+    numeric = [column for column, kind in enumerate(kinds) if kind in ("i", "u", "f")]
+    values = frame.iloc[:, numeric].to_numpy(float, na_value=np.nan)
     # Whole numbers past 2**53, such as long ids, do not survive as floats.
-    long = [column for column in numeric if kinds[column] != "f" and np.abs(numbers[:, column]).max() >= 2**53]
-    texts = {
-        column: cleaned(frame.iloc[:, column].astype(str).where(frame.iloc[:, column].notna(), "").tolist())
-        for column in sorted({*range(len(kinds))} - {*numeric} | {*long})
+    long = {
+        column for column, row in zip(numeric, values.T, strict=True) if kinds[column] != "f" and row.max() >= 2**53
     }
-    bare = isinstance(frame.columns, pd.RangeIndex) and not texts
-    classes = frozenset(column for column, dtype in enumerate(frame.dtypes) if isinstance(dtype, pd.CategoricalDtype))
+    cells = {column: frame.iloc[:, column] for column in sorted({*range(len(kinds))} - {*numeric} | long)}
+    texts = {column: cleaned(each.astype(str).where(each.notna(), "").tolist()) for column, each in cells.items()}
+    numbers = values
+    if texts:
+        numbers = np.empty(frame.shape, order="F")
+        numbers.T[numeric], numbers.T[list(texts)] = values.T, np.nan
+    classes = frozenset(column for column, kind in enumerate(kinds) if kind == "categories")
+    bare = unnamed and not texts and bool(names[0])
     sheet = _checked(Sheet("the DataFrame", None if bare else names, numbers, texts, classes, bare=bare))
     return finished_sheet(sheet, Notation())
+
+
+def _index_names_rows(frame: Any, names: list[str], settings: Settings) -> bool:
+    """Any index but the default one, unless it is only the row numbers that filtering left beside an id column."""
+    index = frame.index
+    if index.name is not None or index.dtype.kind not in "iu":
+        return True
+    if (index == np.arange(len(index))).all():
+        return False
+    return settings.id is None and not any(map(named_like_id, names))
 
 
 def _checked(sheet: Sheet) -> Sheet:

@@ -1,16 +1,14 @@
 """Inputs that become plain CSV text first, so that the same rules read them: workbooks, and turned tables."""
 
-import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from types import SimpleNamespace
 from typing import TextIO
 
 import numpy as np
 
 from mdscli.errors import DataError, UsageError, listed, quoted
 from mdscli.formats.body import fitted, is_comment
-from mdscli.formats.cells import column_title
+from mdscli.formats.cells import column_title, escaped
 from mdscli.formats.layout import Layout
 from mdscli.formats.names import named_like_id
 from mdscli.formats.records import Chunk, split_records
@@ -21,9 +19,7 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def _csv_lines(rows: Iterable[Sequence[str]]) -> list[str]:
-    lines: list[str] = []
-    csv.writer(SimpleNamespace(write=lines.append), lineterminator="\n").writerows(rows)
-    return [line[:-1] for line in lines]
+    return [",".join(escaped(row, ",")) for row in rows]
 
 
 def workbook_text(path: Path, sheet: Column | None, log: Log) -> TextIO:

@@ -83,7 +83,7 @@ class _TextReader:
         first = list(islice(chunks, 2))
         rows = self.size * count_byte(first[0].data, b"\n") // max(len(first[0].data), 1)
         parse = partial(parse_cells, layout=layout)
-        if sum(len(chunk.data) for chunk in first) > BULK_FROM:
+        if len(first) > 1 or len(first[0].data) > BULK_FROM:
             from mdscli.formats.bulk import parse_bulk
 
             parse = partial(parse_bulk, layout=layout)

@@ -8,24 +8,13 @@ from itertools import chain
 import numpy as np
 import orjson
 
-from mdscli.formats.cells import shielded
+from mdscli.formats.cells import escaped, shielded
 from mdscli.formats.names import free_name
 from mdscli.model import Embedding, Floats, Log, Rows, axis_names, spans
 
 Strips = Iterable[tuple[slice, Floats]]  # rows of a matrix, from the top
 
 _CELLS_AT_ONCE = 1 << 16
-
-
-def escaped(texts: list[str], sep: str) -> list[str]:
-    """Cells that CSV readers and spreadsheets both take as text."""
-    joined = "".join(texts)
-    if not any(mark in joined for mark in f'{sep}"\n\r=@(|!'):
-        return texts
-    needs_quotes = re.compile(f'[{sep}"\n\r]').search
-    cells = {text: shielded(text) for text in set(texts)}
-    cells = {text: '"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell for text, cell in cells.items()}
-    return [cells[text] for text in texts]
 
 
 def _line(cells: list[str], sep: str) -> bytes:
