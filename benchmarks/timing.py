@@ -1,10 +1,12 @@
 """One command's wall time and peak memory."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
+_ENVIRONMENT = dict(os.environ)  # starting a Dask cluster changes it, and with it how memory is allocated
 # A small process starts the command: a child's peak memory begins at its parent's.
 _PROBE = """
 import resource, subprocess, sys, time
@@ -24,7 +26,9 @@ class Timing(NamedTuple):
 
 
 def timed(command: Sequence[object]) -> Timing:
-    done = subprocess.run([sys.executable, "-c", _PROBE, *map(str, command)], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", _PROBE, *map(str, command)], capture_output=True, text=True, env=_ENVIRONMENT
+    )
     if done.returncode:
         raise RuntimeError(f"{command} failed:\n{done.stderr}")
     *printed, last = done.stdout.splitlines()

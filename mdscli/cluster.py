@@ -1,7 +1,8 @@
 """Distance blocks on a Dask cluster. Kept blocks stay on its workers; a lost one is computed again."""
 
-import logging
+import pickle
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -18,12 +19,6 @@ IDLE_SECONDS = 20  # how long a cluster may have no worker
 KEPT_SHARE = 0.45  # Dask starts to spill at 60% of a worker's limit
 
 
-def _unpack(packed: bytes) -> Any:
-    import pickle
-
-    return pickle.loads(packed)
-
-
 class Cluster(Workers):
     def __init__(self, address: str, threads: int | None, memory: int | None, progress: Progress | None) -> None:
         super().__init__(threads, memory, progress)
@@ -35,8 +30,6 @@ class Cluster(Workers):
         except ImportError:
             raise missing_extra("--scheduler", "dask") from None
         dask: Any = distributed
-        self._log_level = logging.getLogger("distributed").level
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures become one-line errors
         try:
             self._client = dask.Client(self.address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError):
@@ -54,7 +47,6 @@ class Cluster(Workers):
     def __exit__(self, *exception: object) -> None:
         super().__exit__(*exception)
         self._client.close(timeout=CONNECT_SECONDS)
-        logging.getLogger("distributed").setLevel(self._log_level)
 
     def _crew(self) -> list[dict[str, Any]]:
         deadline = time.monotonic() + IDLE_SECONDS
@@ -71,12 +63,9 @@ class Cluster(Workers):
         return local
 
     def share(self, value: T) -> T:
-        import pickle
-        import warnings
-
         # As a task's result rather than scattered data, it outlives the worker that holds it.
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # Dask's advice to scatter
-            return cast(T, self._client.submit(_unpack, pickle.dumps(value), pure=False))
+            return cast(T, self._client.submit(pickle.loads, pickle.dumps(value), pure=False))
 
     def keep(self, function: Callable[..., R], tasks: Sequence[tuple[Any, ...]], title: str) -> list[R]:
         return self._submit(function, tasks)
@@ -105,6 +94,6 @@ class Cluster(Workers):
                 raise
             except (Exception, CancelledError) as error:
                 raise DataError(
-                    f"the cluster at {self.address} failed ({type(error).__name__}: {str(error)[:200]}). "
-                    "Its workers need this version of mdscli."
+                    f"the cluster at {self.address} failed: {str(error).partition(chr(10))[0][:200] or repr(error)} "
+                    "Check that it is running, and that its workers have this version of mdscli"
                 ) from None

@@ -251,6 +251,7 @@ _PARSERS: dict[str, tuple[Any, str]] = {
     "pseudocount": (_positive, "a positive number"),
     "minkowski_p": (_positive, "a positive number (--metric chebyshev is the infinite case)"),
     "memory": (_size, "a size of 1M or more, such as 500M or 8G"),
+    "title": (lambda text: text.encode().decode(), "UTF-8 text"),
     "axes": (_axes, "different axis numbers such as 1,3"),
     "figsize": (_inches, "inches from 1 to 100, such as 7x5"),
 }

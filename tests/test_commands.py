@@ -48,6 +48,13 @@ def test_the_summary_says_what_was_inferred(cli):
     assert cli.err == ""
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_closed_and_full_streams():
+    assert "closed" in shell('mdscli embed "$IRIS" >&-', status=1).stderr
+    assert shell('mdscli embed "$IRIS" 2>&-').stdout.count("\n") == 151
+    assert "No space" in shell('mdscli embed "$IRIS" > /dev/full', status=1).stderr
+
+
 def test_a_closed_pipe_is_silent():
     save("t.csv", blobs(600, 3))
     assert shell("mdscli distance t.csv | head -c 1", status=141).stderr == ""

@@ -33,6 +33,7 @@ def test_metrics_are_scipys_on_both_kernels(metric, columns, monkeypatch):
     values = counts(columns, 300, columns)
     ours, theirs = ({"minkowski_p": 3}, {"p": 3}) if metric == "minkowski" else ({}, {})
     wanted = pdist(values > 0 if metric == "jaccard" else values, metric.replace("manhattan", "cityblock"), **theirs)
+    monkeypatch.setattr(kernels, "_loaded", {})
     got = measured(values, metric=metric, **ours)
     assert np.abs(got - squareform(np.nan_to_num(wanted))).max() < (1e-7 if metric == "jensenshannon" else 1e-11)
     monkeypatch.setattr(kernels, "_WORTH_COMPILING", 0)
@@ -57,6 +58,7 @@ def test_true_metrics_obey_the_axioms(cli, metric, seed):
 
 @pytest.mark.parametrize("compiled", [False, True])
 def test_gower_by_its_definition(compiled, monkeypatch):
+    monkeypatch.setattr(kernels, "_loaded", {})
     monkeypatch.setattr(kernels, "_WORTH_COMPILING", 0 if compiled else np.inf)
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(

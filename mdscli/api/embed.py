@@ -7,7 +7,7 @@ import numpy as np
 from mdscli.api.job import Job, naming
 from mdscli.api.measure import Measurement, require_few_enough
 from mdscli.core import orientation, quality
-from mdscli.core.blocks import TILE, Distances, Measured, Stored, Subset, whole
+from mdscli.core.blocks import TILE, Distances, Measured, Stored, Subset, expecting, whole
 from mdscli.core.classical import classical, principal_components
 from mdscli.core.eigen import basis_size
 from mdscli.core.fit import Fit, padded
@@ -112,13 +112,10 @@ def _planned(measurement: Measurement, landmarks: Ints | None, job: Job) -> Meas
         require_few_enough(fitted, job)
     vectors = 4 * count * settings.k + (0 if linear else 2 * fitted * min(basis_size(settings.k), fitted))
     require_memory(8 * vectors, machine_memory(), f"-k {settings.k} on {count:,} rows", "Lower -k, or use --landmarks.")
-    if not isinstance(distances, Measured):
-        return measurement
-    pairs = quality.pairs_measured(count) if linear and not settings.point_stress else count * min(fitted, count / 2)
-    distances = replace(distances, pairs=pairs)
+    distances = expecting(distances, count * min(fitted, count / 2))
     # Classical stress looks at every pair again, so a small matrix is worth keeping.
     twice = settings.method == "classical" and not linear and fitted == count <= quality.EXACT_UP_TO
-    keep = twice and 8 * count**2 <= job.workers.memory
+    keep = twice and isinstance(distances, Measured) and 8 * count**2 <= job.workers.memory
     return replace(measurement, distances=Stored(whole(distances, job.workers)) if keep else distances)
 
 

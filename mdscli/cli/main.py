@@ -85,6 +85,7 @@ def run() -> NoReturn:
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), _stop)
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads would spin on the cores that ours need
     gc.set_threshold(200_000)  # imports make many objects and no garbage
     status = main()

@@ -1,6 +1,7 @@
 """Options that several commands share, and help that shows them under headings."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import click
@@ -22,9 +23,10 @@ class Command(click.Command):
         """The first line of the docstring, then its examples, then the usage."""
         formatter.write((self.help or "").replace("\n    ", "\n").strip() + "\n\n")
         self.format_usage(ctx, formatter)
+        formatter.write("INPUT is standard input when it is left out or -.\n")
         sections: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
                 sections.setdefault(getattr(parameter, "section", "Running"), []).append(record)
         for title, records in sections.items():
             with formatter.section(title):
@@ -71,20 +73,16 @@ features = combined(
     option("Columns", "--features", "COLS", "The columns to measure by, such as 2-5,mass. Default: all numeric."),
     option("Columns", "--exclude", "COLS", "Columns to carry along but not measure by."),
 )
+_reading = partial(option, "Reading (inferred unless given)")
 reading = combined(
-    option("Reading (inferred unless given)", "--sep", "CHAR", "The separator: a character, tab or space."),
-    *(
-        option("Reading (inferred unless given)", *details)
-        for details in (
-            ("--decimal", "CHAR", "The decimal mark: . or ,"),
-            ("--thousands", "CHAR", "The thousands mark."),
-            ("--header/--no-header", None, "Whether the first row names the columns."),
-            ("--encoding", "NAME", "The text encoding. Default: utf-8."),
-            ("--sheet", "NAME", "A workbook's sheet, by name or position. Default: the first."),
-            ("--skip-lines", "LINES", "Lines to leave out, such as 2,153-"),
-            ("--transpose/--no-transpose", None, "Whether the samples are in columns."),
-        )
-    ),
+    _reading("--sep", "CHAR", "The separator: a character, tab or space."),
+    _reading("--decimal", "CHAR", "The decimal mark: . or ,"),
+    _reading("--thousands", "CHAR", "The thousands mark."),
+    _reading("--header/--no-header", None, "Whether the first row names the columns."),
+    _reading("--encoding", "NAME", "The text encoding. Default: utf-8."),
+    _reading("--sheet", "NAME", "A workbook's sheet, by name or position. Default: the first."),
+    _reading("--skip-lines", "LINES", "Lines to leave out, such as 2,153-"),
+    _reading("--transpose/--no-transpose", None, "Whether the samples are in columns."),
 )
 measuring = combined(
     option(

@@ -1,5 +1,6 @@
 """What every command does around its work: check the paths, start the job, and report."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -27,7 +28,7 @@ class Run:
     bar: ProgressBar
 
     def write(self, path: str, pieces: Iterable[bytes]) -> None:
-        if path == "-" and sys.stdout.isatty():
+        if path == "-" and os.isatty(1):
             self.bar.stop()
         self.outputs.write(path, pieces)
 
@@ -50,9 +51,12 @@ def running(
         raise UsageError(f"give an input file, or pipe one in. For example: {example}")
     outputs = Outputs(writes, reads)
 
+    import logging
+
     from mdscli.api.job import started
     from mdscli.model import Log
 
+    logging.disable()  # what matters among the libraries' failures comes back as an error
     log = Log()
     with ProgressBar(not quiet) as bar, outputs, started(settings, log, bar) as job:
         yield Run(job, outputs, bar)
@@ -70,7 +74,7 @@ def separator(path: str) -> str:
 
 
 def refuse_terminal(path: str | None, what: str) -> None:
-    if path == "-" and sys.stdout.isatty():
+    if path == "-" and os.isatty(1):
         raise UsageError(f"{what} cannot be shown on a terminal; name a file, or pipe it")
 
 

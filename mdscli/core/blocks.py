@@ -1,14 +1,14 @@
 """The one seam: whatever holds or computes distances answers `block(rows, columns)`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from mdscli.core import kernels
-from mdscli.core.metrics import Metric
+from mdscli.core.metrics import METRICS, Metric
 from mdscli.errors import DataError
 from mdscli.memory import is_on_disk, release
 from mdscli.model import Floats, Index, Ints, spans
@@ -61,6 +61,7 @@ class Measured:
     metric: Metric
     power: float
     pairs: float  # about how many distances will be asked for, which decides the faster kernel
+    room: Floats | None = None  # see `recycling`
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -78,9 +79,8 @@ class Measured:
         if self._is_sparse:
             totals = kernels.sparse_totals(kind, left, right, self.power)
         else:
-            totals = kernels.totals(
-                kind, left, right, self.power, kernels.worth_compiling(kind, self.pairs, len(left.T))
-            )
+            compiled = kernels.worth_compiling(kind, self.pairs, left.shape[1])
+            totals = kernels.totals(kind, left, right, self.power, compiled, self.room)
         return self.metric.finish(totals, left, right, self.power)
 
 
@@ -125,9 +125,25 @@ def require_safe_size(largest: float) -> None:
         raise DataError(f"the largest value is {largest:.3g}, and the limits are 1e-60 and 1e60. Change the unit")
 
 
-def is_stored(distances: Distances) -> bool:
-    """Whether a block costs no more than a copy, so that keeping it gains nothing."""
-    return isinstance(distances, Stored)
+def expecting(distances: Distances, pairs: float) -> Distances:
+    """The same distances, told how many will be asked for."""
+    return replace(distances, pairs=pairs) if isinstance(distances, Measured) else distances
+
+
+def recycling(distances: Distances) -> Distances:
+    """The same distances, for a caller that is done with each tile before it asks for the next.
+
+    Dask's workers give freed memory straight back to the system, which makes a new array cost more than its contents.
+    """
+    return replace(distances, room=np.empty(TILE**2 + 8)) if isinstance(distances, Measured) else distances
+
+
+def is_cheap(distances: Distances) -> bool:
+    """Whether making a block again is about as fast as fetching a kept one from memory."""
+    if not isinstance(distances, Measured):
+        return isinstance(distances, Stored)
+    count, features = distances.left.shape
+    return count > 10_000 and features <= 24 and distances.metric == METRICS["manhattan"]
 
 
 def _strip(distances: Distances, rows: slice) -> tuple[slice, Floats]:

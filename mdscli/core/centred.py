@@ -1,15 +1,16 @@
 """The double-centred matrix B = −½ J D² J, which classical MDS decomposes, without ever building it."""
 
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Iterator
+from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
-from mdscli.core.blocks import ALL, TILE, Distances, is_stored, whole
+from mdscli.core.blocks import ALL, TILE, Distances, expecting, is_cheap, recycling, whole
 from mdscli.core.eigen import TOLERANCE, Spectrum, block_width, dense_is_faster, dense_spectrum, krylov_spectrum
 from mdscli.errors import PairError
 from mdscli.memory import require_memory
-from mdscli.model import Floats, Tile, upper_tiles
+from mdscli.model import Floats, Ints
 from mdscli.workers import Workers
 
 Entries = Callable[[Floats], Floats]  # from distances to what is centred; it may work in place
@@ -24,33 +25,41 @@ def squared(distances: Floats) -> Floats:
     return np.square(distances, out=distances)
 
 
-def _tile(distances: Distances, entries: Entries, tile: Tile) -> Floats:
-    block = entries(distances.block(*tile))
-    if tile[0] == tile[1]:
-        np.fill_diagonal(block, 0)
-    return block
+class _Part(NamedTuple):
+    """One task's share of the upper triangle."""
+
+    distances: Distances
+    entries: Entries
+    corners: Ints  # each tile's first row and column
 
 
-def _kept_tiles(distances: Distances, entries: Entries, tiles: list[Tile]) -> Floats:
-    kept = np.empty((len(tiles), TILE, TILE))  # one large array gets huge pages, and so far fewer faults
-    for room, tile in zip(kept, tiles, strict=True):
-        block = _tile(distances, entries, tile)
-        room[: len(block), : block.shape[1]] = block
+def _tiles(distances: Distances, entries: Entries, corners: Ints) -> Iterator[Floats]:
+    distances = recycling(distances)
+    for row, column in corners.tolist():
+        tile = entries(distances.block(slice(row, row + TILE), slice(column, column + TILE)))
+        if row == column:
+            np.fill_diagonal(tile, 0)
+        yield tile
+
+
+def _kept_tiles(distances: Distances, entries: Entries, corners: Ints) -> Floats:
+    kept = np.empty((len(corners), TILE, TILE))  # one large array gets huge pages, and so far fewer faults
+    for room, tile in zip(kept, _tiles(distances, entries, corners), strict=True):
+        room[: len(tile), : tile.shape[1]] = tile
     return kept
 
 
 def _part_product(
-    distances: Distances, entries: Entries, tiles: list[Tile], kept: Floats | None, vectors: Floats
+    distances: Distances, entries: Entries, corners: Ints, kept: Floats | None, vectors: Floats
 ) -> Floats:
     out = np.zeros(vectors.shape)
-    for place, (rows, columns) in enumerate(tiles):
-        if kept is None:
-            block = _tile(distances, entries, (rows, columns))
-        else:
-            block = kept[place, : rows.stop - rows.start, : columns.stop - columns.start]
-        out[rows] += block @ vectors[columns]
-        if rows != columns:
-            out[columns] += block.T @ vectors[rows]
+    tiles = _tiles(distances, entries, corners) if kept is None else kept
+    for (row, column), tile in zip(corners.tolist(), tiles, strict=True):
+        rows, columns = slice(row, row + TILE), slice(column, column + TILE)
+        tile = tile[: len(out) - row, : len(out) - column]
+        out[rows] += tile @ vectors[columns]
+        if row != column:
+            out[columns] += tile.T @ vectors[rows]
     return out
 
 
@@ -61,7 +70,7 @@ class Centred:
         self.distances, self.workers, self.entries, self.keep = distances, workers, entries, keep
         self.count = distances.shape[0]
         self.row_means = np.empty(0)  # of the entries; known after the first product
-        self._parts: list[tuple[Distances, Entries, list[Tile], Floats | None]] = []
+        self._parts: list[tuple[_Part, Floats | None]] = []
         self._passes = 0
 
     def spectrum(self, k: int, tolerance: float = TOLERANCE, patience: int = 0, hint: Floats | None = None) -> Spectrum:
@@ -75,7 +84,9 @@ class Centred:
         if self.count < 4000 or not self.keep:
             return None
         rows = np.linspace(0, self.count - 1, count + 1).astype(int)
-        block = np.diff(np.nan_to_num(self.entries(self.distances.block(rows, ALL))), axis=0)
+        block = np.diff(
+            np.nan_to_num(self.entries(expecting(self.distances, count * self.count).block(rows, ALL))), axis=0
+        )
         block -= block.mean(axis=1, keepdims=True)
         return block if block.any() else None
 
@@ -107,22 +118,24 @@ class Centred:
         out -= out.mean(axis=0)
         return -0.5 * out
 
-    def _divided(self) -> list[tuple[Distances, Entries, list[Tile], Floats | None]]:
-        tiles, workers = list(upper_tiles(self.count, TILE)), self.workers
-        rounds = -(-len(tiles) // (_TILES_A_PART * workers.slots))
-        ends = np.linspace(0, len(tiles), min(rounds * workers.slots, len(tiles)) + 1).astype(int).tolist()
+    def _divided(self) -> list[tuple[_Part, Floats | None]]:
+        """Equal parts, as many as keep every worker busy, each with its tiles if they are kept."""
+        corners, workers = TILE * np.column_stack(np.triu_indices(-(-self.count // TILE))), self.workers
+        rounds = -(-len(corners) // (_TILES_A_PART * workers.slots))
         shared = workers.share(self.distances)
-        parts = [(shared, self.entries, tiles[start:end]) for start, end in pairwise(ends)]
-        room = workers.room // (8 * TILE**2) if self.keep and not is_stored(self.distances) else 0
-        fitting = sum(end <= room for end in ends[1:])
-        kept = workers.keep(_kept_tiles, parts[:fitting], "Distances")
-        return [(*part, kept[place] if place < fitting else None) for place, part in enumerate(parts)]
+        parts = [
+            _Part(shared, self.entries, some)
+            for some in np.array_split(corners, min(rounds * workers.slots, len(corners)))
+        ]
+        room = workers.room if self.keep and not is_cheap(self.distances) else 0
+        fitting = parts[: room // (8 * TILE**2 * len(parts[0].corners))]
+        return list(zip_longest(parts, workers.keep(_kept_tiles, fitting, "Distances")))
 
     def _pass(self, vectors: Floats) -> Floats:
         self._passes += 1
         shared, out = self.workers.share(vectors), np.zeros(vectors.shape)
         for part in self.workers.run(
-            _part_product, [(*part, shared) for part in self._parts], f"Solving, pass {self._passes}"
+            _part_product, [(*part, kept, shared) for part, kept in self._parts], f"Solving, pass {self._passes}"
         ):
             out += part
         return out

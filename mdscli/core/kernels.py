@@ -4,7 +4,6 @@ Both run the one `accumulate` below in the same order, so they give the same bit
 """
 
 from collections.abc import Callable
-from functools import cache
 from threading import Lock
 from typing import Any
 
@@ -19,6 +18,7 @@ _TINY = 5e-324
 _WORTH_COMPILING = 6e8  # pairs × features: NumPy takes about as long over these as numba takes to load
 _CALL_COST = 4000  # NumPy's overhead for each feature of a block, in pairs
 _loading = Lock()
+_loaded: dict[int, Callable[[Floats, Floats, Floats], None]] = {}
 
 
 def accumulate(kind: int, total: Any, a: Any, b: Any, power: float) -> Any:
@@ -46,15 +46,15 @@ def accumulate(kind: int, total: Any, a: Any, b: Any, power: float) -> Any:
 
 
 def worth_compiling(kind: int, pairs: float, features: int) -> bool:
-    return kind not in _NUMPY_ONLY and (pairs + _CALL_COST) * features > _WORTH_COMPILING
+    return kind not in _NUMPY_ONLY and (kind in _loaded or (pairs + _CALL_COST) * features > _WORTH_COMPILING)
 
 
-def totals(kind: int, left: Floats, right: Floats, power: float, compiled: bool) -> Floats:
-    """The sum for each row of `left` with each row of `right`."""
+def totals(kind: int, left: Floats, right: Floats, power: float, compiled: bool, room: Floats | None = None) -> Floats:
+    """The sum for each row of `left` with each row of `right`. It may be written into `room`."""
     if compiled:
         with _loading:
-            kernel = _compiled(kind)
-        across, out = _aligned_zeros(right.shape[1], len(right)), _aligned_zeros(len(left), len(right))
+            kernel = _loaded[kind] = _loaded.get(kind) or _compiled(kind)
+        across, out = _aligned_zeros(right.shape[1], len(right)), _aligned_zeros(len(left), len(right), room)
         across[:, : len(right)] = right.T
         kernel(np.require(left, requirements="W"), across, out)
         return np.ascontiguousarray(out[:, : len(right)])
@@ -90,15 +90,16 @@ def sparse_totals(kind: int, left: Floats, right: Floats, power: float) -> Float
     return np.maximum(own + out.reshape(own.shape), 0)
 
 
-def _aligned_zeros(height: int, width: int) -> Floats:
+def _aligned_zeros(height: int, width: int, room: Floats | None = None) -> Floats:
     """Widened so that every row starts on a cache line, which nearly doubles the kernel's speed."""
     width = -(-width // 8) * 8
-    room = np.zeros(height * width + 8)
+    room = np.empty(height * width + 8) if room is None or len(room) < height * width + 8 else room
     start = -room.ctypes.data % 64 // 8
-    return room[start : start + height * width].reshape(height, width)
+    zeros = room[start : start + height * width].reshape(height, width)
+    zeros.fill(0)
+    return zeros
 
 
-@cache
 def _compiled(kind: int) -> Callable[[Floats, Floats, Floats], None]:
     import numba.extending
 

@@ -61,7 +61,7 @@ class Pairs:
     def block(self, rows: Index, columns: Index) -> Floats:
         """Answers for whole upper tiles, which is all that the classical start asks for."""
         assert isinstance(rows, slice) and isinstance(columns, slice)
-        places = (self._places[rows.start, start] for start in range(columns.start, columns.stop, TILE))
+        places = (self._places[rows.start, start] for start in range(*columns.indices(self.count)[:2], TILE))
         block = np.hstack([self.view(self.distances, place) for place in places])
         if rows.start == columns.start:
             block[:, : len(block)] += block[:, : len(block)].T.copy()

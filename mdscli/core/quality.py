@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from mdscli.core import kernels
-from mdscli.core.blocks import TILE, Distances
+from mdscli.core.blocks import TILE, Distances, expecting
 from mdscli.core.disparities import Ranking, disparities_for
 from mdscli.model import Floats, Index, Tile, upper_tiles
 from mdscli.workers import Workers
@@ -29,10 +29,6 @@ def _map_distances(left: Floats, right: Floats) -> Floats:
     return np.sqrt(kernels.totals(kernels.SQUARE, left, right, 2, compiled=False))
 
 
-def pairs_measured(count: int) -> int:
-    return count**2 // 2 if count <= EXACT_UP_TO else _GROUPS * _GROUP**2
-
-
 def compared_pairs(distances: Distances, points: Floats, seed: int, workers: Workers) -> tuple[Floats, Floats]:
     """The distances and the map's own: for all pairs, or above EXACT_UP_TO rows for a sample."""
     count = len(points)
@@ -41,6 +37,8 @@ def compared_pairs(distances: Distances, points: Floats, seed: int, workers: Wor
         rng = np.random.default_rng(seed)
         draws = (rng.choice(count, 2 * _GROUP, replace=False) for _ in range(_GROUPS))
         blocks = [(np.sort(draw[:_GROUP]), np.sort(draw[_GROUP:])) for draw in draws]
+
+    distances = expecting(distances, count**2 / 2 if count <= EXACT_UP_TO else _GROUPS * _GROUP**2)
 
     def compare(block: tuple[Index, Index]) -> tuple[Floats, Floats]:
         rows, columns = block

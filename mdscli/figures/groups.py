@@ -79,6 +79,10 @@ def colouring(column: Column, palette: str | None, log: Log) -> Groups | Scale:
     )
 
 
+def plain_colour(palette: str | None) -> str:
+    return _colours(palette, 1, smooth=False)[0] if palette else PALETTE[0]
+
+
 def shaping(column: Column, log: Log) -> Groups:
     if (count := len(set(column.texts()))) > len(SHAPES):
         raise UsageError(

@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from mdscli.errors import DataError, UsageError, listed
-from mdscli.figures.groups import GREY, PALETTE, SHAPES, Column, Groups, Scale, colouring, shaping
+from mdscli.figures.groups import GREY, PALETTE, SHAPES, Column, Groups, Scale, colouring, plain_colour, shaping
 from mdscli.model import Embedding, Floats, Ints, Log, Mask, Report, Rows, explained_shares
 from mdscli.settings import Style
 
@@ -29,12 +29,13 @@ class Scene:
     named: Ints = field(default_factory=lambda: np.arange(0))  # the points that show their id
     ellipses: dict[int, Floats] = field(default_factory=dict)  # outlines, by colour
     line: Floats | None = None
+    ink: str = PALETTE[0]  # for points that nothing colours
     backdrop: int = 0  # this many of the first points are an older map, drawn pale behind the others
 
     @property
     def palette(self) -> list[str]:
         if self.colours is None:
-            return [PALETTE[0]]
+            return [self.ink]
         return self.colours.looks if isinstance(self.colours, Groups) else [*self.colours.colours, GREY]
 
     @property
@@ -76,8 +77,6 @@ def map_scene(
         and len(points) <= CROWD
     ):
         shapes = replace(colours, looks=[SHAPES[code // len(PALETTE)] for code in range(len(colours.labels))])
-    if colours is None and style.palette:
-        raise UsageError("--palette needs something to colour by: a label, or --color")
 
     shares = explained_shares(embedding.report)
     titles = [f"MDS{axis + 1}" + (f" ({shares[axis]:.1%})" if axis < len(shares) else "") for axis in axes]
@@ -88,7 +87,9 @@ def map_scene(
         raise UsageError(
             f"--annotate takes up to {MOST_NAMES:,} rows, not {len(named):,}. An HTML page shows ids on hover"
         )
-    scene = Scene(points, titles, style.title, caption, True, rows, colours, shapes, named)
+    scene = Scene(
+        points, titles, style.title, caption, True, rows, colours, shapes, named, ink=plain_colour(style.palette)
+    )
     if style.ellipse:
         scene = replace(scene, ellipses=_ellipses(scene, log))
     return _as_strips(scene) if len(axes) == 1 else scene
@@ -177,7 +178,7 @@ def scree_scene(report: Report, stresses: list[float] | None, style: Style) -> S
         heights, titles = report["eigenvalues"], ["Axis", "Eigenvalue"]
     heights = heights if stresses else heights[: max(sum(map(bool, heights)), 2)]
     points = np.column_stack([np.arange(1, len(heights) + 1), heights])
-    return Scene(points, titles, style.title, is_map=False, line=points)
+    return Scene(points, titles, style.title, is_map=False, line=points, ink=plain_colour(style.palette))
 
 
 def shepard_scene(pairs: Floats, aims: Floats, sampled: bool, report: Report, style: Style) -> Scene:
@@ -185,4 +186,12 @@ def shepard_scene(pairs: Floats, aims: Floats, sampled: bool, report: Report, st
     picks = np.argsort(pairs[:, 0])[np.linspace(0, len(pairs) - 1, min(len(pairs), 2000)).astype(int)]
     line = np.column_stack([pairs[picks, 0], np.sort(aims[picks])])
     caption = _stress_caption(report) + f"; a sample of {len(pairs):,} pairs" * sampled
-    return Scene(pairs, ["Distance in the data", "Distance on the map"], style.title, caption, is_map=False, line=line)
+    return Scene(
+        pairs,
+        ["Distance in the data", "Distance on the map"],
+        style.title,
+        caption,
+        is_map=False,
+        line=line,
+        ink=plain_colour(style.palette),
+    )

@@ -101,6 +101,8 @@ def _is_written_through(path: str) -> bool:
 
 def _check_writable(path: str) -> None:
     if path == "-":
+        if sys.stdout is None:
+            raise DataError("cannot write standard output: it is closed")
         return
     folder = os.path.dirname(os.path.realpath(path))
     if os.path.isdir(path) or not os.path.basename(path):
