@@ -119,6 +119,9 @@ JOBS: dict[str, Callable[[], Row]] = {
     "nonmetric": nonmetric,
     "iris-png": lambda: race(IRIS, "plot", [*PEER, "classical_mds"], 2, checks.coloured, suffix=".png"),
     "million-png": lambda: race(coordinates(1_000_000), "plot", [*PEER, "scatter"], 8, checks.coloured, suffix=".png"),
+    "million-png-groups": lambda: race(
+        coordinates(1_000_000), "plot", [*PEER, "scatter_by_group"], 2, checks.coloured, suffix=".png"
+    ),
     "landmarks": landmarks,
     "budget": budget,
     "dask": cluster,

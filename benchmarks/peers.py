@@ -82,6 +82,17 @@ def sgd(source: str, output: str) -> None:
 
 
 def scatter(source: str, output: str) -> None:
+    """One call with a colour for each point, so that no group is drawn last."""
+    import matplotlib.pyplot as plt
+    import pandas as pd
+
+    frame = pd.read_csv(source)
+    plt.scatter(frame.MDS1, frame.MDS2, c=frame.label.factorize()[0], cmap="tab10", s=1)
+    plt.savefig(output, dpi=150)
+
+
+def scatter_by_group(source: str, output: str) -> None:
+    """Much faster, but each group covers those before it."""
     import pandas as pd
 
     frame = pd.read_csv(source)

@@ -60,7 +60,7 @@ def map_scene(
 ) -> Scene:
     axes = _axes(embedding.points.shape[1], style, solid)
     points = embedding.points[:, axes]
-    shown = ~np.isnan(points.sum(axis=1))
+    shown = ~np.isnan(points @ np.ones(len(axes)))
     if not shown.any():
         raise DataError("there is nothing to draw: every row's coordinates are empty")
     rows = embedding.rows

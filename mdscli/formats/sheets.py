@@ -16,6 +16,7 @@ from mdscli.formats.body import Block, parse_cells
 from mdscli.formats.footer import without_prose
 from mdscli.formats.frames import finished_sheet, sheet_from_array, sheet_from_frame, sheet_from_npy
 from mdscli.formats.layout import Expected, Layout, empty, find_layout
+from mdscli.formats.names import axis_columns
 from mdscli.formats.records import Chunk, count_byte, read_chunks
 from mdscli.formats.rewrite import WORKBOOKS, transposed_text, workbook_text
 from mdscli.formats.streams import open_text, source_name, suffixes
@@ -108,7 +109,8 @@ class _TextReader:
             raise empty(self.source)
         names = layout.names and layout.names + [""] * (width - len(layout.names))
         sheet = Sheet(self.source, names, store.finish(), texts, lines=np.concatenate(lines), triangle=layout.ragged)
-        return finished_sheet(sheet, layout.notation)
+        is_map = 0 in texts and bool(axis_columns(names))  # its ids are text, whatever they look like
+        return finished_sheet(replace(sheet, worded=frozenset([0] * is_map)), layout.notation)
 
 
 def _widened(numbers: Floats, width: int) -> Floats:

@@ -1,0 +1,71 @@
+"""The manual's examples run. Blocks marked `shell` install software or start servers, and are left out."""
+
+import re
+import shutil
+
+import numpy as np
+import pytest
+from support import ROOT, shell, write
+
+from mdscli.cli.main import mdscli
+
+PAGES = {path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+
+
+def blocks(page, kind):
+    return re.findall(rf"(?ms)^```{kind}\n(.*?)^```", PAGES[page])
+
+
+@pytest.fixture(autouse=True)
+def sample_data(scratch, tmp_path):
+    shutil.copytree(ROOT / "data", "data")
+    (tmp_path / "docs" / "figures").mkdir(parents=True)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")])
+def test_commands_run_without_warnings(page):
+    assert "warning" not in shell("set -e\n" + "".join(blocks(page, "sh"))).stderr
+
+
+def test_the_makefile(tmp_path):
+    write("Makefile", *blocks("commands.md", "make"))
+    shell("make -j2")
+    assert {path.name for path in tmp_path.glob("*.png")} == {"euclidean.png", "manhattan.png"}
+
+
+def test_the_python_example():
+    names = {}
+    exec(*blocks("python.md", "python"), names)
+    assert names["result"].report["n"] == 30
+
+
+@pytest.mark.parametrize("kind", ["table", "matrix"])
+def test_the_layouts_agree(cli, kind):
+    first, *others = (cli.square(write("example.txt", text)) for text in blocks("input.md", f"csv {kind}"))
+    assert others and all(np.array_equal(first, other) for other in others)
+
+
+@pytest.mark.parametrize("command", re.findall(r"`mdscli (.*?)`", PAGES["from-other-tools.md"]))
+def test_the_translations(cli, command):
+    shutil.copy("data/counts.csv", "x.csv"), shutil.copy("data/plots.csv", "m.tsv")
+    cli("distance x.csv --metric bray -o d.csv")
+    assert cli.status(command) == 0, cli.err
+
+
+def test_every_report_key_is_described(cli):
+    fits = ("data/cities.csv", "data/cities.csv --method nmds --landmarks 9")
+    assert all(f"`{key}`" in PAGES["methods.md"] for fit in fits for key in cli.embed(fit)[1])
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_options_and_links_exist(page):
+    known = {
+        name
+        for command in mdscli.commands.values()
+        for option in command.params
+        for name in option.opts + option.secondary_opts
+    }
+    text = re.sub(r"(?m)^dask .*|`qiime.*?`", "", PAGES[page])
+    assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", text)) <= known | {"--help"}
+    folder = ROOT if page == "README.md" else ROOT / "docs"
+    assert all((folder / link).exists() for link in re.findall(r"\]\(([^)#]+)", text))
