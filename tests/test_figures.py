@@ -107,6 +107,15 @@ def test_metadata_is_joined_by_id(cli):
     cli.refuses("plot t.csv --metadata " + write("twice.csv", "id,a\n001,b\n001,c\n"), "repeats")
 
 
+def test_metadata_is_only_text_and_a_page_takes_only_what_it_shows(cli):
+    save("t.csv", blobs(4, 2), id=list("pqrs"))
+    rows = "p\tunknown\tsecret1\nq\t1,234\tsecret2\nr\t5\tsecret3\ns\t5\tsecret4\n"
+    write("meta.tsv", "#SampleID\tdose\tpatient\n#A remark\n" + rows)
+    assert {"unknown", "1,234", "5"} <= set(texts(cli, "t.csv --metadata meta.tsv --color dose"))
+    cli("plot t.csv --metadata meta.tsv --color dose -o f.html")
+    assert b"dose: 1,234" in Path("f.html").read_bytes() and b"secret1" not in Path("f.html").read_bytes()
+
+
 def test_many_numbers_get_a_colour_bar_and_few_get_a_legend():
     values = blobs(60, 2)
     result, axes = drawn(values, {"label": np.arange(60) % 3}, color="x1", shape="label", palette="black,white")

@@ -67,7 +67,7 @@ def test_phylip_rows_may_wrap(cli):
         for name, row in zip(IDS, SQUARE, strict=True)
     ]
     assert_read(cli, write("m.dist", f"{N}\n" + "\n".join(wrapped)), IDS)
-    cli.refuses("embed " + write("m.dist", f"{N + 1}\n" + rows("lower", "\t", IDS)), "line 1", "10 rows")
+    cli.refuses("embed " + write("m.dist", f"{N + 1}\n" + rows("lower", "\t", IDS)), "10 rows", "9 follow")
 
 
 LAYOUTS = {

@@ -40,6 +40,11 @@ def test_metrics_are_scipys_on_both_kernels(metric, columns, monkeypatch):
     assert (measured(values, metric=metric, **ours) == got).all()
 
 
+def test_a_written_matrix_is_exactly_symmetric_whatever_the_strips(cli):
+    square = cli.square(f"{save('t.csv', counts(0, 257, 30))} --metric bray --exclude 3 --no-label")
+    assert (square == square.T).all()
+
+
 def test_jensen_shannon_of_mostly_zeros():
     values = counts(0, 300, 200) * (np.random.default_rng(0).random((300, 200)) < 0.1)
     values[:, 0] = 1

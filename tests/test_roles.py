@@ -43,6 +43,7 @@ def saved(columns):
         ({"x": X, "legs": CLASS, "wings": CLASS[::-1]}, "", "id", "x legs wings", None),
         ({"x": X, "y": Y, "z": Z, "kind": KINDS}, "--features z,1", "id kind y", "z x", "kind"),
         ({"x": X, "y": Y, "dose": ["10 mg", "20 mg"] * 30}, "", "id dose", "x y", "dose"),
+        ({"x": X, "y": Y, "age": ["<30", "30-50", ">50"] * 20}, "", "id age", "x y", "age"),
         ({"x": X, "y": Y, "day": ["3.11.2024", "4.11.2024"] * 30}, "", "id day", "x y", "day"),
         ({"x": X, "y": Y, "unused": [""] * 60}, "", "id unused", "x y", None),
         ({"x": X, "y": Y, "MDS2": KINDS}, "", "id MDS2.1", "x y", "MDS2"),

@@ -48,9 +48,9 @@ def scene_of(
     label = None if rows.label is None else Column(rows.label, rows.carried[rows.label])
     colour = label if style.color is None else _column(style.color, "--color", dataset, metadata)
     shape = None if style.shape is None else _column(style.shape, "--shape", dataset, metadata)
-    if metadata is not None and solid:  # a page shows them on hover
-        joined = {name: metadata.column(name).cells for name in metadata.names if name not in rows.carried}
-        embedding = replace(embedding, rows=replace(rows, carried=rows.carried | joined))
+    if solid:  # a page shows them on hover. The rest of the metadata stays out of it.
+        shown = {column.name: column.texts() for column in (colour, shape) if column is not None}
+        embedding = replace(embedding, rows=replace(rows, carried=shown | rows.carried))
     return map_scene(embedding, colour, shape, style, solid, job.log)
 
 

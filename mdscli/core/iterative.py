@@ -34,6 +34,8 @@ def iterative(distances: Distances, settings: Settings, workers: Workers) -> Fit
     what, fix = f"--method {settings.method} on {rows:,} rows", "Use --landmarks 1000, or raise --memory."
     require_memory(BYTES_A_PAIR[settings.method] * rows**2 / 2, workers.memory, what, fix)
     pairs = Pairs(distances, workers)
+    if pairs.missing:  # guessing them for the start takes whole matrices
+        require_memory(BYTES_A_PAIR["nonmetric"] * rows**2 / 2, workers.memory, f"{what} with missing pairs", fix)
     start, inverted = classical_start(distances, pairs, min(settings.k, rows - 1), workers)
     # Rows that are all identical have no order to keep.
     fit = (_nonmetric if settings.method == "nonmetric" and pairs.unit else _metric)(pairs, start, settings)

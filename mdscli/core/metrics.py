@@ -35,7 +35,9 @@ def _share(totals: Floats, left: Floats, right: Floats, power: float) -> Floats:
 
 
 def _both_sums(left: Floats, right: Floats) -> Floats:
-    return np.asarray(np.add.outer(left.sum(axis=1), right.sum(axis=1)))
+    """NumPy's order of adding depends on the memory layout, and a row's sum must be the same in every block."""
+    sums = ((rows if rows.strides[1] == 8 else rows.copy()).sum(axis=1) for rows in (left, right))
+    return np.asarray(np.add.outer(*sums))
 
 
 def _bray_curtis(totals: Floats, left: Floats, right: Floats, power: float) -> Floats:

@@ -64,8 +64,12 @@ def holds_text(cells: Sequence[str], notation: Notation) -> bool:
     if 2 * len(words) <= len(sample) or len(numbers) > len(set(words)):
         return False
     dressed = [word for word in words if _DRESSED.fullmatch(word) and not _DATE.fullmatch(word)]
-    # A few doses such as "10 mg" are groups. Sums of money and percentages never are.
-    doses = all(word[-1].isalpha() for word in dressed) and 3 * len(set(dressed)) <= len(dressed)
+    # A few doses or bands, such as "10 mg" or "<30", are groups. Sums of money and percentages never are.
+    doses = (
+        all(word[-1].isalpha() or word[0] in "<>≤≥" for word in dressed)
+        and not numbers
+        and 3 * len(set(dressed)) <= len(dressed)
+    )
     return doses or 2 * len(dressed) <= len(words)
 
 

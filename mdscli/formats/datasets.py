@@ -53,8 +53,8 @@ def _read_ids(path: Path, encoding: str) -> list[str]:
 def read_metadata(data: object, encoding: str, workers: Workers, log: Log) -> Dataset:
     """A table of anything about the rows: it has a header, and the id is named so or comes first."""
     side = Log(warnings=log.warnings)
-    settings = Settings(header=True, encoding=encoding, from_="table")
-    sheet = read_sheet(data, settings, Expected(lambda names, width: set(range(width))), workers, side)
+    settings = Settings(header=True, decimal=".", encoding=encoding, from_="table")
+    sheet = read_sheet(data, settings, Expected(lambda names, width: set(range(width)), only_text=True), workers, side)
     names = column_names(sheet, log)
     id_column = next((column for column, name in enumerate(names) if named_like_id(name)), 0)
     return Dataset(sheet, names, rows_of(sheet, names, Roles(id_column, None), []), sheet.numbers)

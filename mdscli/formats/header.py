@@ -11,19 +11,23 @@ from mdscli.model import Floats, Mask
 from mdscli.settings import Settings
 
 
-def find_header(sample: Sample, sep: str, source: str, settings: Settings) -> tuple[int | None, int]:
+def find_header(sample: Sample, sep: str, source: str, settings: Settings, only_text: bool) -> tuple[int | None, int]:
     """The header's index in the sample, if there is one, and that of the first row of data."""
     top = sample.records[0].cells
     if settings.header is not False and (is_own_header(top, sample.cells(0, 1)) or is_pair_header(top)):
         return 0, 1
-    if sample.triangle_start is not None:
+    if sample.triangle_start is not None and not only_text:
         return _triangle_header(sample, sample.triangle_start, settings.header)
     comments = _comments(sample)
     rows = np.flatnonzero(sample.full & ~comments).tolist() or [int(np.argmin(comments))]
     if settings.header is False:
         return None, _first_data(sample, next((row for row in rows if sample.fits[row]), rows[0]), comments)
-    if not sample.numbers[sample.fits].any():
-        rows = [row for row in np.flatnonzero(sample.full).tolist() if sample.fits[row]] or rows
+    if only_text or not sample.numbers[sample.fits].any():
+        rows = [
+            row
+            for row in np.flatnonzero(sample.full).tolist()
+            if sample.fits[row] or sample.trimmed[row] == sample.needed - 1 > 1
+        ] or rows
         found = settings.header or not _recurs(sample, rows[0])
         return (rows[0], rows[0] + 1) if found else (None, rows[0])
 

@@ -22,6 +22,7 @@ class Expected(NamedTuple):
 
     as_text: Callable[[list[str] | None, int], set[int]]  # header, width -> the columns to keep as written
     names: frozenset[str] = frozenset()  # a row that holds all of these is the header
+    only_text: bool = False  # so words among numbers mean nothing
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def find_layout(head: Chunk, source: str, settings: Settings, expected: Expected
 
     sample = Sample(records, sep, notation)
     named = bool(expected.names) and expected.names <= set(cleaned(records[0].cells)) and settings.header is None
-    header, start = (0, 1) if named else find_header(sample, sep, source, settings)
+    header, start = (0, 1) if named else find_header(sample, sep, source, settings, expected.only_text)
     if start == len(records):
         raise empty(source)
     names = None if header is None else _names(sample, header, sep, source)

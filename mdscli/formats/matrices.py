@@ -8,6 +8,7 @@ import numpy as np
 from mdscli.errors import DataError, UsageError, counted, listed
 from mdscli.formats import triangles
 from mdscli.formats.cells import is_whole, require_numbers
+from mdscli.formats.guesses import counts_rows
 from mdscli.formats.names import axis_columns, column_names, named_like_id
 from mdscli.formats.roles import Roles, given_column, role_names, rows_of
 from mdscli.model import Floats, Log, Matrix, Sheet, number_text
@@ -76,8 +77,10 @@ def _numeric_part(sheet: Sheet) -> _Parts:
     columns = [column for column in range(width) if column not in sheet.worded]
     first, rest = sheet.numbers[:CORNER, 0], sheet.numbers[:CORNER, 1:CORNER]
     marked = sheet.phylip or bool(sheet.names and (not sheet.names[0] or named_like_id(sheet.names[0])))
-    # Without such a mark, numbers are ids if they are one column too many, or whole beside a triangle of fractions.
-    spare = len(columns) == count + 1 or (sheet.triangle and not is_whole(rest))
+    # Without such a mark, whole numbers are ids if they are one column too many, or stand out in a triangle.
+    fractions = rest[~np.isnan(rest)] % 1 != 0
+    stand_out = sheet.triangle and fractions.any() and (counts_rows(first) or (count > 9 and fractions.mean() > 0.8))
+    spare = len(columns) == count + 1 or stand_out
     if 0 in sheet.worded or marked or (spare and not sheet.bare and is_whole(first) and len(set(first)) == len(first)):
         return _Parts([column for column in columns if column], 0)
     return _Parts(columns, None)

@@ -1,108 +1,99 @@
 """PHYLIP and mothur matrices: a count line, then a name and its distances on each row."""
 
 import re
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 
 from mdscli.errors import DataError, counted
 from mdscli.formats.cells import Notation
 from mdscli.formats.layout import Layout
-from mdscli.formats.records import Chunk, count_byte
+from mdscli.formats.records import CHUNK_SIZE, Chunk, count_byte
 
-_COUNT_LINE = re.compile(rb"\s*(\d{1,7})[ \t]*\n\s*(\S[^\n]*)\n")
+Row = tuple[int, bytes]  # its line number and text
+Length = Callable[[int], int]  # how many distances each row has
+
+_COUNT_LINE = re.compile(rb"\s*(\d{1,7})[ \t]*\n")
 _VALUE = re.compile(rb"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|NA|nan|NaN")
 _FRACTION = re.compile(rb".*\s[-+]?\d*\.\d+")
 
 
-def has_count_line(head: Chunk) -> bool:
-    start = _COUNT_LINE.match(head.data)
-    return bool(start and int(start[1]) > 1 and not re.search(rb"[,;]\s*-?\d*(\.\d+)?[,;]", start[2][:200]))
-
-
-def as_tab_separated(chunks: Sequence[Chunk], source: str) -> tuple[Layout, list[Chunk]] | None:
-    """The same rows with one tab between fields. None if the first number is not a count after all."""
-    lines = [
-        (number, line)
-        for chunk in chunks
-        for number, line in enumerate(chunk.data.split(b"\n"), chunk.line)
-        if line and not line.isspace()
-    ]
-    (count_line, stated), rows = lines[0], lines[1:]
-    count = int(stated)
-    named = not _VALUE.fullmatch(rows[-1][1].split()[0]) or not _VALUE.fullmatch(rows[0][1].split()[0])
-    if len(rows) > count:
-        rows = _unwrapped(rows)
-    length = _row_length(rows[0][1], rows[-1][1], count) if len(rows) == count else None
+def find_phylip(head: Chunk, rest: Iterator[Chunk], source: str) -> tuple[Layout, Iterator[Chunk]] | None:
+    """The same rows with one tab between fields. None, with `rest` untouched, if there is no count line."""
+    stated = _COUNT_LINE.match(head.data)
+    first = list(islice(_rows([head]), 6)) if stated else []
+    if not stated or (count := int(stated[1])) < 2 or len(first) < 2:
+        return None
+    length = _row_length([text for _, text in first], count)
     if length is None:
-        if not named or _values(rows[-1][1]) == []:
-            return None
-        raise DataError(
-            f"{source}, line {count_line} counts {count:,} rows, but {counted(len(rows), 'row')} follow that are no "
-            f"square or triangle of that size. If the line is a title, give --skip-lines {count_line}"
-        )
-    tabbed = [
-        Chunk(number, _tabbed(line, length(row), f"{source}, line {number}")) for row, (number, line) in enumerate(rows)
-    ]
+        return None  # a title such as a year, or the tip of a triangle without names
     ragged = length(0) != length(1)
-    return Layout(
-        source, "\t", Notation(), None, rows[0][0], count + 1, count + 1, (0,), ragged=ragged, exact=True
-    ), _joined(tabbed)
+    layout = Layout(source, "\t", Notation(), None, first[0][0], count + 1, count + 1, (0,), ragged=ragged, exact=True)
+    return layout, _tabbed_chunks(_rows(chain([head], rest)), length, count, source)
 
 
-def _values(line: bytes) -> list[bytes]:
-    """The numbers at the end of a row. The first field is the name, whatever it looks like."""
-    fields = line.split()[1:]
-    names = [place for place, field in enumerate(fields[:10], 1) if not _VALUE.fullmatch(field)]
-    return fields[max(names, default=0) :]
-
-
-def _unwrapped(rows: list[tuple[int, bytes]]) -> list[tuple[int, bytes]]:
+def _rows(chunks: Iterable[Chunk]) -> Iterator[Row]:
     """PHYLIP's own programs wrap a long row onto lines that start with a blank."""
-    joined: list[tuple[int, list[bytes]]] = []
-    for number, line in rows:
-        if joined and line[:1].isspace() and _VALUE.fullmatch(line.split(None, 1)[0]):
-            joined[-1][1].append(line)
-        else:
-            joined.append((number, [line]))
-    return [(number, b" ".join(parts)) for number, parts in joined]
+    numbered = (line for chunk in chunks for line in enumerate(chunk.data.split(b"\n"), chunk.line))
+    lines = islice(((number, text) for number, text in numbered if text and not text.isspace()), 1, None)
+    start, parts = 0, list[bytes]()
+    for number, text in lines:
+        wraps = parts and text[:1].isspace() and not parts[0][:1].isspace()
+        if not (wraps and _VALUE.fullmatch(text.split(None, 1)[0])):
+            if parts:
+                yield start, b" ".join(parts)
+            start, parts = number, []
+        parts.append(text)
+    if parts:
+        yield start, b" ".join(parts)
 
 
-def _row_length(first_row: bytes, last_row: bytes, count: int) -> Callable[[int], int] | None:
-    """How many distances each row has. A name may end in a number too, so "at least" is all that can be asked."""
-    first, last = _values(first_row), _values(last_row)
+def _row_length(rows: list[bytes], count: int) -> Length | None:
+    shapes: list[
+        tuple[Length, Length | None]
+    ] = [  # each with where the zero on its diagonal is, if that tells it apart
+        (lambda row: count, None),
+        (lambda row: row + 1, lambda row: -1),
+        (lambda row: row, None),
+        (lambda row: count - row, lambda row: row - count),
+        (lambda row: count - 1 - row, None),
+    ]
+    fields = [text.split() for text in rows]
+    for length, diagonal in shapes:
+        if all(_fits(each, length(row), diagonal(row) if diagonal else None) for row, each in enumerate(fields)):
+            return length
+    return None
 
-    def is_zero(values: list[bytes], place: int) -> bool:
-        return len(values) >= -place and not values[place].strip(b"0.")
 
-    if len(first) >= count and len(last) >= count:
-        return lambda row: count
-    if is_zero(first, -1) and is_zero(last, -1) and len(last) >= count:
-        return lambda row: row + 1
-    if len(last) >= count - 1 and len(first) <= 1:
-        return lambda row: row
-    if is_zero(first, -count) and is_zero(last, -1):
-        return lambda row: count - row
-    return (lambda row: count - 1 - row) if len(first) >= count - 1 and len(last) <= 1 else None
+def _fits(fields: list[bytes], length: int, diagonal: int | None) -> bool:
+    """A name may hold blanks and end in a whole number, as "Site 1" does, unless it starts with one."""
+    name, values = fields[: len(fields) - length], fields[len(fields) - length :]
+    if not 0 <= length < len(fields) or not all(map(_VALUE.fullmatch, values[:5])):
+        return False
+    numbers = [field for field in name[1:] if _VALUE.fullmatch(field)]
+    is_name = not numbers or (len(numbers) == 1 and numbers[0].isdigit() and not _VALUE.fullmatch(name[0]))
+    return is_name and (diagonal is None or not fields[diagonal].strip(b"0."))
 
 
-def _tabbed(line: bytes, length: int, where: str) -> bytes:
-    line = line.strip(b" ")
-    if count_byte(line, b"\t") == length and b"  " not in line:
-        return line + b"\n"
-    name, *values = line.strip().rsplit(None, length)
+def _tabbed_chunks(rows: Iterator[Row], length: Length, count: int, source: str) -> Iterator[Chunk]:
+    """Blank lines stand in for wrapped ones, so that the line numbers hold."""
+    parts, size, first, previous, seen = list[bytes](), 0, 0, 0, 0
+    for seen, (line, text) in enumerate(islice(rows, count), 1):
+        if not parts:
+            first, previous = line, line - 1
+        parts.append(b"\n" * (line - previous - 1) + _tabbed(text, length(seen - 1), f"{source}, line {line}"))
+        previous, size = line, size + len(text)
+        if size > CHUNK_SIZE or seen == count:
+            yield Chunk(first, b"".join(parts))
+            parts, size = [], 0
+    if (found := seen + sum(1 for _ in rows)) != count:
+        raise DataError(f"{source}: its count line says {counted(count, 'row')}, but {found:,} follow")
+
+
+def _tabbed(text: bytes, length: int, where: str) -> bytes:
+    text = text.strip(b" ")
+    if count_byte(text, b"\t") == length and b"  " not in text:
+        return text + b"\n"
+    name, *values = text.strip().rsplit(None, length)
     if len(values) != length or b"\t" in name or _FRACTION.fullmatch(name):
         raise DataError(f"{where}: expected a name and {counted(length, 'distance')}")
     return b"\t".join([name, *values]) + b"\n"
-
-
-def _joined(rows: list[Chunk]) -> list[Chunk]:
-    """Chunks of many rows, with blank lines where the file had other lines, so that the numbers hold."""
-    chunks = []
-    step = max(1, len(rows) * (1 << 21) // sum(len(row.data) for row in rows))
-    for start in range(0, len(rows), step):
-        group = rows[start : start + step]
-        gaps = [0, *(after.line - before.line - 1 for before, after in pairwise(group))]
-        chunks.append(
-            Chunk(group[0].line, b"".join(b"\n" * gap + row.data for gap, row in zip(gaps, group, strict=True)))
-        )
-    return chunks

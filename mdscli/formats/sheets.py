@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -10,18 +10,19 @@ from typing import TextIO
 
 import numpy as np
 
-from mdscli.errors import DataError, counted
-from mdscli.formats import phylip
+from mdscli.errors import DataError
 from mdscli.formats.body import Block, parse_cells
 from mdscli.formats.footer import without_prose
 from mdscli.formats.frames import finished_sheet, sheet_from_array, sheet_from_frame, sheet_from_npy
 from mdscli.formats.layout import Expected, Layout, empty, find_layout
 from mdscli.formats.names import axis_columns
+from mdscli.formats.phylip import find_phylip
 from mdscli.formats.records import Chunk, count_byte, read_chunks
 from mdscli.formats.rewrite import WORKBOOKS, transposed_text, workbook_text
 from mdscli.formats.streams import open_text, source_name, suffixes
+from mdscli.formats.triangles import padded_triangle
 from mdscli.memory import GrowingArray, machine_memory, require_memory
-from mdscli.model import Floats, Log, Sheet
+from mdscli.model import Floats, Ints, Log, Sheet
 from mdscli.settings import TEXT_OPTIONS, Settings
 from mdscli.workers import Workers
 
@@ -55,11 +56,10 @@ class _TextReader:
         head = next((chunk for chunk in chunks if not chunk.data.isspace()), None)
         if head is None:
             raise empty(self.source)
-        if settings.from_ in (None, "matrix") and not settings.header and phylip.has_count_line(head):
-            chunks = iter(rest := list(chunks))
-            if found := phylip.as_tab_separated([head, *rest], self.source):
-                self.log.notes.append("PHYLIP layout")
-                return replace(self._parse(iter(found[1]), found[0]), phylip=True)
+        may_be_phylip = settings.from_ in (None, "matrix") and not settings.header
+        if found := may_be_phylip and find_phylip(head, chunks, self.source):
+            self.log.notes.append("PHYLIP layout")
+            return replace(self._parse(found[1], found[0]), phylip=True)
         layout = find_layout(head, self.source, settings, self.expected, self.log)
         if announce:
             self.log.notes.append(layout.description)
@@ -89,42 +89,32 @@ class _TextReader:
 
             parse = partial(parse_bulk, layout=layout)
         blocks = self.workers.map(parse, chain(first, chunks) if len(first) > 1 else first, "Reading")
-        width = layout.width
-        if layout.ragged:
-            blocks = iter(held := list(blocks))
-            width, rows = (max(_triangle_width(held, layout), len(layout.names or ())), sum(len(b.lines) for b in held))
-        # A matrix may go to disk. A table, with more rows than columns, has to fit.
-        store = GrowingArray(width, self.workers.memory if rows <= 2 * width else math.inf, rows + rows // 8)
-        limit = machine_memory()
         texts: dict[int, list[str]] = {column: [] for column in layout.texts}
-        lines = []
-        for block in blocks:
-            if (count := max(rows, store.count)) > 2 * width:
-                require_memory(count * (8 * width + 60 * len(texts)), limit, f"reading {self.source}", TOO_LARGE)
-            store.append(_widened(block.numbers, width))
-            lines.append(block.lines)
-            for column, cells in block.texts.items():
-                texts[column] += cells
-        if not store.count:
+        lines: list[Ints] = []
+
+        def taken() -> Iterator[Block]:
+            for block in blocks:
+                lines.append(block.lines)
+                for column, cells in block.texts.items():
+                    texts[column] += cells
+                yield block
+
+        budget = self.workers.memory
+        values = padded_triangle(taken(), layout, budget) if layout.ragged else _stacked(taken(), layout, rows, budget)
+        if not len(values):
             raise empty(self.source)
-        names = layout.names and layout.names + [""] * (width - len(layout.names))
-        sheet = Sheet(self.source, names, store.finish(), texts, lines=np.concatenate(lines), triangle=layout.ragged)
-        is_map = 0 in texts and bool(axis_columns(names))  # its ids are text, whatever they look like
-        return finished_sheet(replace(sheet, worded=frozenset([0] * is_map)), layout.notation)
+        names = layout.names and layout.names + [""] * (values.shape[1] - len(layout.names))
+        worded = frozenset([0] if 0 in texts and axis_columns(names) else [])  # a map's ids are text, however they look
+        sheet = Sheet(self.source, names, values, texts, worded, lines=np.concatenate(lines), triangle=layout.ragged)
+        return finished_sheet(sheet, layout.notation)
 
 
-def _widened(numbers: Floats, width: int) -> Floats:
-    extra = width - numbers.shape[1]
-    return np.pad(numbers, ((0, 0), (0, extra)), constant_values=np.nan) if extra else numbers
-
-
-def _triangle_width(blocks: Sequence[Block], layout: Layout) -> int:
-    lengths = np.concatenate([block.lengths for block in blocks if block.lengths is not None])
-    expected = lengths[0] + np.arange(len(lengths)) * (1 if lengths[-1] > lengths[0] else -1)
-    for row in np.flatnonzero(lengths != expected)[:1]:
-        line = np.concatenate([block.lines for block in blocks])[row]
-        raise DataError(
-            f"{layout.source}, line {line} has {counted(lengths[row], 'field')} where the triangle has "
-            f"{expected[row]:,}"
-        )
-    return int(lengths.max())
+def _stacked(blocks: Iterator[Block], layout: Layout, expected_rows: int, budget: int) -> Floats:
+    """A matrix may go to disk. A table, with many more rows than columns, has to fit in memory."""
+    width, limit = layout.width, machine_memory()
+    store = GrowingArray(width, budget if expected_rows <= 2 * width else math.inf, expected_rows * 9 // 8)
+    for block in blocks:
+        if (count := max(expected_rows, store.count)) > 2 * width:
+            require_memory(count * (8 * width + 60 * len(layout.texts)), limit, f"reading {layout.source}", TOO_LARGE)
+        store.append(block.numbers)
+    return store.finish()

@@ -1,9 +1,35 @@
 """Half a matrix: which half it is, and where it belongs in the square."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
+from mdscli.errors import DataError, counted
+from mdscli.formats.body import Block
+from mdscli.formats.layout import Layout
 from mdscli.memory import GrowingArray, release
 from mdscli.model import Floats, spans
+
+
+def padded_triangle(blocks: Iterable[Block], layout: Layout, budget: int) -> Floats:
+    """Rows whose lengths step by one, filled up with NaN. How wide they get is known only at the end."""
+    flat, lengths, lines = GrowingArray(1, budget / 3), list[int](), list[int]()
+    for block in blocks:
+        assert block.lengths is not None
+        flat.append(block.numbers[np.arange(block.numbers.shape[1]) < block.lengths[:, None]][:, None])
+        lengths += block.lengths.tolist()
+        lines += block.lines.tolist()
+    values, width = flat.finish()[:, 0], max(*lengths, len(layout.names or ()))
+    padded, step, start = GrowingArray(width, budget / 3, len(lengths)), 1 if lengths[-1] > lengths[0] else -1, 0
+    for row, length in enumerate(lengths):
+        if length != (expected := lengths[0] + step * row):
+            where = f"{layout.source}, line {lines[row]}"
+            raise DataError(f"{where} has {counted(length, 'field')} where the triangle has {expected:,}")
+        padded.append(np.append(values[start : start + length], np.full(width - length, np.nan))[None])
+        start += length
+        if row % 64 == 0:
+            release(values)
+    return padded.finish()
 
 
 def find_half(body: Floats) -> str | None:
@@ -43,7 +69,7 @@ def in_square(body: Floats, half: str, count: int, budget: int) -> Floats:
         return body
     top = count - height if half == "lower" else 0
     longest = int((~np.isnan(body[0])).sum())
-    square = GrowingArray(count, budget, count)
+    square = GrowingArray(count, budget / 2, count)
     for rows in spans(count, 64):
         strip = np.full((rows.stop - rows.start, count), np.nan)
         for row in range(max(rows.start, top), min(rows.stop, top + height)):
