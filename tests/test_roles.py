@@ -34,6 +34,7 @@ def saved(columns):
         ({"CustomerID": SERIAL, "site_id": CLASS, "x": X, "y": Y}, "", "CustomerID site_id", "x y", None),
         ({"sample": KINDS, "x": X, "y": Y}, "", "id sample", "x y", "sample"),
         ({"": SERIAL, "x": X, "y": Y}, "", "id", "x y", None),
+        ({"": COUNT, "id": SERIAL, "x": X, "y": Y}, "", "id V1", "x y", None),
         ({"no": COUNT - 1, "x": X, "acid": Y}, "", "no", "x acid", None),
         ({"class": CLASS, "x": X, "y": Y, "site": KINDS}, "", "id class site", "x y", "class"),
         ({"site": KINDS, "x": X, "y": Y, "note": ["ok"] + [""] * 59}, "", "id site note", "x y", "site"),

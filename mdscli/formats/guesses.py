@@ -36,9 +36,10 @@ def find_id(sheet: Sheet, free: list[int], decided: set[int]) -> int | None:
 
 
 def _id_by_name(sheet: Sheet, names: list[str], free: list[int]) -> int | None:
-    if not names[0] and 0 in free:
-        return 0
     ids = [column for column in free if named_like_id(names[column])]
+    # Row numbers that a program put first give way to a column that is called the id.
+    if not names[0] and 0 in free and not (ids and counts_rows(sheet.numbers[:, 0])):
+        return 0
     keys = [column for column in free if named_like_key(names[column])]
     distinct = (column for column in (*ids, *keys) if hardly_repeats(sheet.text(column)))
     return next(distinct, ids[0] if ids else None)

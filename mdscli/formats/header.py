@@ -147,6 +147,7 @@ def _is_numeric_header(sample: Sample, row: int, source: str) -> bool:
     return False
 
 
+@np.errstate(all="ignore")
 def _look_like_titles(first: Floats, below: Floats) -> bool:
     """Numbers that step evenly, or climb far above the rest, as no other row does."""
     steps, present = np.diff(first), below[np.isfinite(below)]

@@ -36,6 +36,11 @@ def axis_columns(names: Sequence[str] | None) -> list[int]:
     return found
 
 
+def is_own_map(names: Sequence[str] | None) -> bool:
+    """As mdscli writes it: the id, then the axes. Another program may have moved the columns."""
+    return bool(names) and axis_columns(names)[:1] == [1]
+
+
 def positional_names(width: int) -> list[str]:
     return [f"V{position}" for position in range(1, width + 1)]
 
@@ -45,7 +50,9 @@ def column_names(sheet: Sheet, log: Log) -> list[str]:
     names = positional_names(sheet.numbers.shape[1])
     if sheet.names is None:
         return names
-    wanted = [name or fallback for name, fallback in zip(sheet.names, ["id", *names[1:]], strict=True)]
+    wanted = [name or fallback for name, fallback in zip(sheet.names, names, strict=True)]
+    if not sheet.names[0] and "id" not in sheet.names:
+        wanted[0] = "id"
     taken: set[str] = set()
     for column, name in enumerate(wanted):
         names[column] = free_name(name, taken)

@@ -13,6 +13,7 @@ from mdscli.formats.names import (
     axis_columns,
     column_names,
     find_columns,
+    is_own_map,
     is_pair_header,
     named_like_key,
     named_like_total,
@@ -72,7 +73,7 @@ def find_roles(sheet: Sheet, names: list[str], settings: Settings, taken: set[in
     id_column, label = (given_column(sheet, names, settings, role) for role in ("id", "label"))
     free = [column for column in range(len(names)) if column not in taken and column not in (id_column, label)]
     decided = set(free) if taken else excluded
-    by_position = bool(axis_columns(sheet.names))
+    by_position = is_own_map(sheet.names)
     if id_column is None and not settings.no_id:
         id_column = (0 if 0 in free else None) if by_position else find_id(sheet, free, decided)
     free = [column for column in free if column != id_column]
@@ -131,7 +132,7 @@ def _measurable(sheet: Sheet, names: list[str], columns: list[int], settings: Se
     """Columns of numbers, and for Gower's distance of text too. Keys and empty columns are carried."""
     columns = [column for column in columns if settings.metric == "gower" or column not in sheet.worded]
     if sheet.names and not settings.no_id:
-        columns = [column for column in columns if not named_like_key(names[column])]
+        columns = [column for column in columns if not named_like_key(names[column]) and (column or sheet.names[0])]
     suspects = {*np.flatnonzero(np.isnan(sheet.numbers[0])).tolist()} - sheet.worded - sheet.strays.keys()
     blank = {column for column in columns if column in suspects and np.isnan(sheet.numbers[:, column]).all()}
     if blank:

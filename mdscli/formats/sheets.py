@@ -15,7 +15,7 @@ from mdscli.formats.body import Block, parse_cells
 from mdscli.formats.footer import without_prose
 from mdscli.formats.frames import finished_sheet, sheet_from_array, sheet_from_frame, sheet_from_npy
 from mdscli.formats.layout import Expected, Layout, empty, find_layout
-from mdscli.formats.names import axis_columns
+from mdscli.formats.names import is_own_map
 from mdscli.formats.phylip import find_phylip
 from mdscli.formats.records import Chunk, count_byte, read_chunks
 from mdscli.formats.rewrite import WORKBOOKS, transposed_text, workbook_text
@@ -104,7 +104,7 @@ class _TextReader:
         if not len(values):
             raise empty(self.source)
         names = layout.names and layout.names + [""] * (values.shape[1] - len(layout.names))
-        worded = frozenset([0] if 0 in texts and axis_columns(names) else [])  # a map's ids are text, however they look
+        worded = frozenset([0] if 0 in texts and is_own_map(names) else [])  # a map's ids are text, however they look
         sheet = Sheet(self.source, names, values, texts, worded, lines=np.concatenate(lines), triangle=layout.ragged)
         return finished_sheet(sheet, layout.notation)
 
