@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench gallery clean
+.PHONY: demo test test-oldest lint bench gallery clean
 .NOTPARALLEL:
 
 demo: $(VENV)/has-core
@@ -12,6 +12,12 @@ demo: $(VENV)/has-core
 
 test: $(VENV)/has-test
 	$(BIN)/pytest $(ARGS)
+
+# The same tests on the lowest versions that pyproject.toml allows. Needs Python 3.11 or 3.12.
+test-oldest:
+	mkdir -p build
+	grep -o '[a-z-]*>=[0-9.]*' pyproject.toml | grep -v -e '^>' -e hatchling | sed 's/>=/==/' > build/oldest.txt
+	PIP_CONSTRAINT="$(abspath build/oldest.txt)" $(MAKE) test VENV=build/oldest
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .

@@ -127,6 +127,8 @@ def _symbols(scene: Scene) -> list[str]:
 
 def _markers(scene: Scene, members: Ints, marker: Trace) -> Trace:
     diameter, opacity = marker_look(len(scene.points))
+    if scene.shapes and isinstance(scene.colours, Groups):  # the legend shows a trace's first shape
+        members = members[np.argsort(scene.shapes.codes[members], kind="stable")]
     marker = marker | {"size": max(diameter * (1.5 if scene.points.shape[1] == 2 else 0.8), 2), "opacity": opacity}
     if scene.backdrop and scene.points.shape[1] == 2:
         marker["opacity"] = np.where(members < scene.backdrop, 0.35, 1.0)

@@ -60,7 +60,10 @@ def _feature_columns(sheet: Sheet, names: list[str], saved: SavedMap) -> list[in
             needed = old.count if is_matrix else len(wanted)
             raise DataError(f"{sheet.source} has {counted(len(names), 'column')}, but the map needs {needed:,}")
     places = {name: column for column, name in enumerate(id_keys(names))}
-    if absent := [name for name in id_keys(wanted) if name not in places]:
+    wanted, folded = id_keys(wanted), {name.casefold(): column for name, column in places.items()}
+    if not is_matrix and len(folded) == len(places) and len({name.casefold() for name in wanted}) == len(wanted):
+        places = {name: folded[name.casefold()] for name in wanted if name.casefold() in folded}  # case cannot matter
+    if absent := [name for name in wanted if name not in places]:
         what = counted(len(absent), "id" if is_matrix else "feature")
         raise DataError(f"{sheet.source} has no column for {what} of the map: {listed(absent)}")
-    return [places[name] for name in id_keys(wanted)]
+    return [places[name] for name in wanted]
