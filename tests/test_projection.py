@@ -23,6 +23,7 @@ OPTIONS = [
     "--metric bray --correction cailliez",
     "--method stress --starts 2",
     "--method nonmetric --starts 2 --metric bray",
+    "--method nonmetric --starts 2 --metric mahalanobis",
     "-k 9",
     *(f"--landmarks 25 --method {method} --metric canberra" for method in CHOICES["method"]),
     "--landmarks 25",
@@ -33,7 +34,9 @@ OPTIONS = [
 def test_fitted_rows_return_to_their_places_alone_or_together(cli, options):
     fitted = xy(cli.table(f"embed {save('t.csv', VALUES, label=list('ab') * 20)} {options} --save m.map"))
     assert xy(cli.table("project m.map t.csv")) == pytest.approx(fitted, abs=1e-6)
-    pd.read_csv("t.csv").iloc[[7], ::-1].rename(columns={"x0": "X0"}).assign(extra=3.5).to_csv("one.csv", index=False)
+    pd.read_csv("t.csv", dtype=str).iloc[[7], ::-1].rename(columns={"x0": "X0"}).assign(extra=3.5).to_csv(
+        "one.csv", index=False
+    )
     out = cli.table("project m.map one.csv")
     assert xy(out) == pytest.approx(fitted[[7]], abs=1e-6) and list(out)[-2:] == ["label", "extra"]
 

@@ -80,14 +80,16 @@ def sparse_totals(kind: int, left: Floats, right: Floats, power: float) -> Float
     alone_a, alone_b = term(a, 0.0), term(b, 0.0)
     out = np.zeros(len(left) * len(right))
     # Each value on the left meets the run of values that its feature has on the right.
-    starts, ends = (np.searchsorted(other_features, features, side) for side in ("left", "right"))
+    bounds = np.append(0, np.bincount(other_features, minlength=right.shape[1]).cumsum())
+    starts, ends = bounds[features], bounds[features + 1]
     for part in spans(len(a), max(1, (1 << 18) // len(right))):
         counts = ends[part] - starts[part]
         i = np.repeat(np.arange(part.start, part.stop), counts)
         j = np.repeat(ends[part] - counts.cumsum(), counts) + np.arange(len(i))
         np.add.at(out, rows[i] * len(right) + columns[j], term(a[i], b[j]) - (alone_a[i] + alone_b[j]))
-    own = np.bincount(rows, alone_a, len(left))[:, None] + np.bincount(columns, alone_b, len(right))
-    return np.maximum(own + out.reshape(own.shape), 0)
+    own: Floats = np.bincount(rows, alone_a, len(left))[:, None] + np.bincount(columns, alone_b, len(right))
+    own += out.reshape(own.shape)
+    return own.clip(0)
 
 
 def _aligned_zeros(height: int, width: int, room: Floats | None = None) -> Floats:

@@ -9,7 +9,7 @@ from mdscli.core.blocks import ALL, Distances
 from mdscli.core.centred import MISSING_PAIR, squared
 from mdscli.core.objective import distance_factors
 from mdscli.errors import PairError, RowError
-from mdscli.model import Floats, Index, spans
+from mdscli.model import Floats, Index, Ints, Mask, spans
 from mdscli.workers import Workers
 
 Arrays = dict[str, Floats]
@@ -46,14 +46,20 @@ def _place_chunks(
     return np.concatenate([rule(arrays, distances.block(rows, ALL), rows.start) for rows in chunks])
 
 
+def _nearest(block: Floats) -> tuple[Ints, Mask]:
+    """Each row's nearest fitted row, and whether the two are the same but for rounding."""
+    nearest = np.fmin(block, np.inf).argmin(axis=1)
+    return nearest, block[np.arange(len(block)), nearest] <= 1e-10 * np.fmax.reduce(block, axis=1)
+
+
 def _by_squares(arrays: Arrays, block: Floats, first_row: int) -> Floats:
     correction = next((name for name in ("lingoes", "cailliez") if name in arrays), None)
     if correction is None:
         squares = squared(block)
     else:
         squares = corrections.entries(correction, float(arrays[correction]))(block)
-        same = np.flatnonzero(block.min(axis=1) == 0)  # no constant comes between a row and itself
-        squares[same, block[same].argmin(axis=1)] = 0
+        nearest, same = _nearest(block)
+        squares[same, nearest[same]] = 0  # no constant comes between a row and itself
     points: Floats = squares @ arrays["weights"] + arrays["offset"]
     if np.isnan(points).any():
         for row, column in np.argwhere(np.isnan(squares))[:1].tolist():
@@ -77,9 +83,9 @@ def _by_stress(arrays: Arrays, block: Floats, first_row: int) -> Floats:
     absent = np.isnan(block)
     for row in np.flatnonzero((~absent).sum(axis=1) < min(fixed.shape[1] + 1, len(fixed)))[:1].tolist():
         raise RowError("has too few distances to the map's rows to be placed", first_row + row)
-    nearest = np.where(absent, np.inf, block).argmin(axis=1)
+    nearest, same = _nearest(block)
     points: Floats = fixed[nearest]
-    new = np.flatnonzero(block[np.arange(len(block)), nearest] > 0)
+    new = np.flatnonzero(~same)
     if new.size and fixed.size:
         present = (~absent[new]).astype(float) if absent.any() else None
         points[new] = _Rows(fixed, np.nan_to_num(ideal_distances(arrays, block[new]), copy=False), present).settle(
