@@ -87,9 +87,8 @@ def sparse_totals(kind: int, left: Floats, right: Floats, power: float) -> Float
         i = np.repeat(np.arange(part.start, part.stop), counts)
         j = np.repeat(ends[part] - counts.cumsum(), counts) + np.arange(len(i))
         np.add.at(out, rows[i] * len(right) + columns[j], term(a[i], b[j]) - (alone_a[i] + alone_b[j]))
-    own: Floats = np.bincount(rows, alone_a, len(left))[:, None] + np.bincount(columns, alone_b, len(right))
-    own += out.reshape(own.shape)
-    return own.clip(0)
+    out += np.add.outer(np.bincount(rows, alone_a, len(left)), np.bincount(columns, alone_b, len(right))).ravel()
+    return out.reshape(len(left), len(right))
 
 
 def _aligned_zeros(height: int, width: int, room: Floats | None = None) -> Floats:
