@@ -116,6 +116,9 @@ class Rows:
     def ids(self) -> list[str]:
         return self.given_ids or list(map(str, range(1, self.count + 1)))
 
+    def ids_of(self, rows: Ints) -> list[str]:
+        return [self.given_ids[row] if self.given_ids else str(row + 1) for row in rows.tolist()]
+
     def require_distinct(self, source: str) -> None:
         self.find([], source)
 

@@ -90,6 +90,7 @@ LAYOUTS = {
     "bare blank upper and diagonal": (FRAME.mask(~UPPER.T).to_csv(index=False, header=False), NUMBERS),
     "rounding": ((FRAME + 1e-7 * UPPER + 1e-16 * np.eye(N)).to_csv(), IDS),
     "decimal comma": (FRAME.div(1).to_csv(sep=";", decimal=","), IDS),
+    "half with a decimal comma": (FRAME.mask(UPPER).to_csv(sep=";", decimal=","), IDS),
     "title": ("Road distances\n\n" + FRAME.to_csv() + "\nSource: an atlas\n", IDS),
     "pairs": ("a,b,distance\n" + pairs(), IDS),
     "pairs and more": ("a,b,distance,hashes\n" + pairs(more=",12/1000"), IDS),

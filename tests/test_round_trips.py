@@ -17,11 +17,11 @@ AWKWARD = [
 FORMULAS = ["=1+1", "@SUM(A1)", "+cmd|x", "-2+f(3)"]
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", [*range(30), 97, 237, 289])
 def test_a_pipe_equals_the_direct_command(cli, seed, monkeypatch):
     rng = np.random.default_rng(seed)
     count, suffix = int(rng.integers(3, 25)), rng.choice(["csv", "tsv", "csv.gz"])
-    texts = {name: rng.choice(AWKWARD + FORMULAS + [""] * (name != "id"), count) for name in ("id", "label", "note")}
+    texts = {name: rng.choice(AWKWARD + FORMULAS + [""] * 3, count) for name in ("id", "label", "note")}
     values = blobs(count, 3, seed) * 10.0 ** rng.integers(-8, 8)
     values[rng.integers(count), 0] = np.nan if seed % 2 else 1
     direct = cli(f"embed {save('t.csv', values, **texts)} --metric manhattan --features 1-3 --decimal . --header")

@@ -1,4 +1,4 @@
-"""From distances to a finished map: solve, place the rest, orient, and judge."""
+"""From distances to a finished map: solve, place the rest, and orient."""
 
 from dataclasses import replace
 
@@ -6,15 +6,16 @@ import numpy as np
 
 from mdscli.api.job import Job, naming
 from mdscli.api.measure import Measurement, require_few_enough
+from mdscli.api.report import fit_summary, point_stress, report_of
 from mdscli.core import orientation, quality
-from mdscli.core.blocks import TILE, Distances, Measured, Stored, Subset, expecting, whole
+from mdscli.core.blocks import Distances, Measured, Subset, expecting, stored_if_small
 from mdscli.core.classical import classical, principal_components
 from mdscli.core.eigen import basis_size
 from mdscli.core.fit import Fit, padded
 from mdscli.core.iterative import iterative
-from mdscli.core.matrix import NAME_SIMILARITY, triangle_violations
+from mdscli.core.matrix import NAME_SIMILARITY
 from mdscli.core.metrics import is_euclidean
-from mdscli.core.placement import ideal_distances, place
+from mdscli.core.placement import place
 from mdscli.errors import DataError, counted
 from mdscli.formats.datasets import read_dataset
 from mdscli.memory import machine_memory, require_memory
@@ -25,12 +26,8 @@ from mdscli.model import (
     Log,
     Matrix,
     Placement,
-    Report,
     SavedMap,
     Table,
-    explained_shares,
-    spans,
-    upper_tiles,
 )
 from mdscli.settings import Settings
 
@@ -55,7 +52,7 @@ def embed(measurement: Measurement, job: Job, thorough: bool) -> SavedMap:
     job.log.warnings += fit.warnings
     raw = fit.points
     if landmarks is not None:
-        with naming(dataset, kept, [dataset.rows.ids[row] for row in kept[fitted]] if fit.rule != "linear" else None):
+        with naming(dataset, kept, dataset.rows.ids_of(kept[fitted])):
             to_landmarks = Subset(measurement.distances, np.arange(len(kept)), landmarks)
             raw = place(fit.rule, fit.arrays, measurement.prepared, to_landmarks, job.workers)
 
@@ -65,8 +62,8 @@ def embed(measurement: Measurement, job: Job, thorough: bool) -> SavedMap:
         job.log.warnings.append(
             f"the data fills {settings.k - len(empty)} of the {settings.k} axes, so {zeros} all zero"
         )
-    report = _report(measurement, fit, points, landmarks, job, thorough)
-    shares = _point_stress(measurement, fit, points, landmarks, job) if settings.point_stress else None
+    report = report_of(measurement, fit, points, landmarks, job, thorough)
+    shares = point_stress(measurement, fit, points, landmarks, job) if settings.point_stress else None
     if anchors is not None:
         rotation, offset = orientation.alignment(points[anchors[0]], anchors[1])
         points, turn, shift = points @ rotation + offset, turn @ rotation, shift @ rotation + offset
@@ -78,7 +75,7 @@ def embed(measurement: Measurement, job: Job, thorough: bool) -> SavedMap:
     )
     recipe = measurement.recipe
     if isinstance(dataset, Matrix):
-        recipe = replace(recipe, features=[dataset.rows.ids[row] for row in kept[fitted].tolist()])
+        recipe = replace(recipe, features=dataset.rows.ids_of(kept[fitted]))
     reference = measurement.prepared[:0] if fit.rule == "linear" else measurement.prepared[fitted]
     return SavedMap(embedding, recipe, Placement(fit.rule, fit.arrays, turn, shift), reference)
 
@@ -115,8 +112,7 @@ def _planned(measurement: Measurement, landmarks: Ints | None, job: Job) -> Meas
     distances = expecting(distances, count * min(fitted, count / 2))
     # Classical stress looks at every pair again, so a small matrix is worth keeping.
     twice = settings.method == "classical" and not linear and fitted == count <= quality.EXACT_UP_TO
-    keep = twice and isinstance(distances, Measured) and 8 * count**2 <= job.workers.memory
-    return replace(measurement, distances=Stored(whole(distances, job.workers)) if keep else distances)
+    return replace(measurement, distances=stored_if_small(distances, job.workers) if twice else distances)
 
 
 def _solve(measurement: Measurement, landmarks: Ints | None, job: Job, thorough: bool) -> Fit:
@@ -161,76 +157,3 @@ def _anchors(measurement: Measurement, job: Job) -> tuple[Ints, Floats]:
         )
     job.log.summary["aligned"] = f"to {source}, on {counted(len(shared), 'shared id')}"
     return shared, goals[matched[shared]]
-
-
-def _report(
-    measurement: Measurement, fit: Fit, points: Floats, landmarks: Ints | None, job: Job, thorough: bool
-) -> Report:
-    settings, dataset, count = job.settings, measurement.dataset, len(points)
-    report = {
-        "n": count,
-        "k": settings.k,
-        "method": settings.method,
-        "metric": measurement.recipe.metric,
-        "transform": list(settings.transform),
-        "features": measurement.recipe.features,
-        "label": dataset.rows.label,
-        "dropped": dataset.rows.count - count,
-        "seed": settings.seed,
-        "aligned": settings.align is not None,
-        "stress": None,
-        "stress_sampled": False,
-    } | fit.report
-    ties = settings.ties if settings.method == "nonmetric" else None
-    report |= {"correction": settings.correction} if settings.method == "classical" else {"ties": ties} if ties else {}
-    if report["stress"] is None or landmarks is not None:
-        given, fitted = quality.compared_pairs(fit.known or measurement.distances, points, settings.seed, job.workers)
-        stress = quality.stress_one(fitted, quality.aims(given, fitted, ties))
-        report |= {"stress": stress, "stress_sampled": count > quality.EXACT_UP_TO}
-    if landmarks is not None:
-        report |= {"landmarks": len(landmarks), "approximate": True}
-        if settings.method == "classical":
-            report = _for_all_rows(report, points, count / len(landmarks))
-    if thorough and isinstance(dataset, Matrix):
-        share, sampled = triangle_violations(measurement.distances, np.random.default_rng(settings.seed))
-        report |= {"triangle_violations": share, "triangle_violations_sampled": sampled}
-    return report
-
-
-def _for_all_rows(report: Report, points: Floats, growth: float) -> Report:
-    """The landmarks' eigenvalues, restated for the whole map. What lies off its axes is scaled up from the sample."""
-    values = np.einsum("ij,ij->j", points, points)
-    trace = values.sum() + growth * (report["trace"] - sum(report["eigenvalues"][: len(values)]))
-    restated = {"eigenvalues": values.tolist(), "trace": float(trace), "explained": (values / (trace or 1)).tolist()}
-    restated["smallest_eigenvalue"] = growth * report["smallest_eigenvalue"]
-    return {key: value for key, value in (report | restated).items() if key != "explained_positive"}
-
-
-def _point_stress(measurement: Measurement, fit: Fit, points: Floats, landmarks: Ints | None, job: Job) -> Floats:
-    distances, count = measurement.distances, len(points)
-    if landmarks is None:
-        targets = fit.targets or (lambda tile: distances.block(*tile))
-        return quality.misfit_shares(points, None, list(upper_tiles(count, TILE)), targets, job.workers)
-    tiles = [(rows, slice(0, len(landmarks))) for rows in spans(count, TILE)]
-    return quality.misfit_shares(
-        points,
-        points[landmarks],
-        tiles,
-        lambda tile: ideal_distances(fit.arrays, distances.block(tile[0], landmarks)),
-        job.workers,
-    )
-
-
-def fit_summary(report: Report) -> str:
-    parts = [f"{report['method']}, {report['k']} ax{'i' if report['k'] == 1 else 'e'}s"]
-    if "landmarks" in report:
-        parts.append(f"approximate, from {report['landmarks']:,} landmarks")
-    if report.get("correction_constant"):
-        parts.append(f"{report['correction']} constant {report['correction_constant']:.4g}")
-    if shares := explained_shares(report):
-        parts.append(" + ".join(f"{share:.1%}" for share in shares[:4]) + " + ..." * (len(shares) > 4) + " explained")
-    parts.append(f"stress {report['stress']:.4f}{' (estimated from a sample of pairs)' * report['stress_sampled']}")
-    if "starts" in report:
-        parts.append(f"{'' if report['converged'] else 'not '}converged")
-        parts.append(f"{report['starts_at_best']} of {counted(report['starts'], 'start')} reached the best")
-    return "; ".join(parts)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mdscli.api.job import Job, naming
-from mdscli.core.blocks import Distances, Measured, WithBlanks, require_safe_size, strips
+from mdscli.core.blocks import Distances, Measured, WithBlanks, require_safe_size, stored_if_small, strips
 from mdscli.core.matrix import distances_from_matrix
 from mdscli.core.metrics import gower_codes, gower_levels, metric_named
 from mdscli.core.transforms import apply_steps, learn_step
@@ -164,7 +164,7 @@ def usable_rows(table: Table, recipe: Recipe, log: Log, most_dropped: float) -> 
 
 def _warn_of_dropped(dataset: Table | Matrix, dropped: Mask, why: str, log: Log) -> None:
     if dropped.any():
-        ids = [dataset.rows.ids[row] for row in np.flatnonzero(dropped).tolist()]
+        ids = dataset.rows.ids_of(np.flatnonzero(dropped))
         log.warnings.append(f"left out {counted(len(ids), 'row')} with {why}: {listed(ids)}")
 
 
@@ -189,9 +189,9 @@ def matrix_rows(measurement: Measurement, layout: str, job: Job) -> tuple[Rows, 
     require_few_enough(len(kept), job)
     if layout == "pairs":
         rows.require_distinct(measurement.dataset.sheet.source)
-    distances = measurement.distances
+    distances = stored_if_small(measurement.distances, job.workers)
     if layout in ("square", "phylip"):
-        rows = Rows(len(kept), [rows.ids[row] for row in kept.tolist()])
+        rows = Rows(len(kept), rows.ids_of(kept))
     elif len(kept) < rows.count:
         distances = WithBlanks(distances, kept, rows.count)
     return rows, strips(distances, job.workers, "Distances")

@@ -154,6 +154,7 @@ def strips(distances: Distances, workers: Workers, title: str) -> Iterator[tuple
     """Whole rows, from the top."""
     height, width = distances.shape
     cells = min(1 << 20, workers.memory // (64 * workers.slots))
+    workers = workers.local if isinstance(distances, Stored) else workers
     shared = workers.share(distances)
     return workers.run(_strip, [(shared, rows) for rows in spans(height, max(1, min(TILE, cells // width)))], title)
 
@@ -167,6 +168,12 @@ def whole(distances: Distances, workers: Workers) -> Floats:
     for rows, block in zip(sides, workers.run(block_of, tasks, "Distances"), strict=True):
         square[rows, rows.start :], square[rows.start :, rows] = block, block.T
     return square
+
+
+def stored_if_small(distances: Distances, workers: Workers) -> Distances:
+    """Measured once, each pair, for a caller that would ask for them twice."""
+    small = 8 * distances.shape[0] ** 2 <= min(workers.memory, 1 << 28)
+    return Stored(whole(distances, workers)) if small and isinstance(distances, Measured) else distances
 
 
 def block_of(distances: Distances, rows: Index, columns: Index) -> Floats:

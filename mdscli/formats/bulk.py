@@ -51,22 +51,27 @@ def _has_blank_row(block: Block) -> bool:
 
 def _read(data: bytes, layout: Layout, width: int, texts: Sequence[int]) -> tuple[Floats, dict[int, list[str]]]:
     """The numeric columns, and the others. Arrow raises ValueError for a ragged row or a stray word."""
-    text = pa.dictionary(pa.int32(), pa.string())
-    types = {str(column): text if column in texts else pa.float64() for column in range(width)}
+    # The first column is likely ids. Other text repeats, and is then made and cleaned once for each value.
+    text = {column: pa.dictionary(pa.int32(), pa.string()) if column else pa.string() for column in texts}
+    types = {str(column): text.get(column, pa.float64()) for column in range(width)}
     (batch,) = csv.read_csv(
         pa.py_buffer(data),
         csv.ReadOptions(column_names=list(types), use_threads=False, block_size=len(data) + 1),
         csv.ParseOptions(delimiter=layout.sep, ignore_empty_lines=False),
         csv.ConvertOptions(column_types=types, null_values=_MISSING, decimal_point=layout.notation.decimal),
     ).to_batches()
-    cells = {}
-    for column in texts:
-        distinct = batch[column].dictionary.to_pylist()
-        if '"' in "".join(distinct) and any(cell.lstrip(" ").startswith('"') for cell in distinct):
-            raise _Irregular  # Arrow sees no quote after a blank
-        cells[column] = np.array(cleaned(distinct), object)[np.from_dlpack(batch[column].indices).astype(int)].tolist()
+    cells = {column: _cells(batch[column]) for column in texts}
     numeric = batch.select([column for column in range(width) if column not in texts])
     return numeric.to_tensor(null_to_nan=True, row_major=False).to_numpy(), cells
+
+
+def _cells(array: pa.Array) -> list[str]:
+    if isinstance(array, pa.DictionaryArray):
+        return list(np.array(_cells(array.dictionary), object)[np.from_dlpack(array.indices).astype(int)].tolist())
+    cells = array.to_pylist()
+    if '"' in "".join(cells) and any(cell.lstrip(" ").startswith('"') for cell in cells):
+        raise _Irregular  # Arrow sees no quote after a blank
+    return cleaned(cells)
 
 
 def _parse_narrow(chunk: Chunk, layout: Layout) -> Block:

@@ -85,5 +85,6 @@ def _sums_up(sheet: Sheet, row: int, word: str | None) -> bool:
         return not is_class and bool(close.size and close.mean() > 0.5)
     matches = np.isclose(claimed, others.sum(axis=0), rtol=0.01 if word else 1e-4, atol=0)
     if word:
-        return bool((matches & (claimed != 0)).any() or (claimed.size and (claimed > others.max(axis=0)).all()))
+        towers = len(others) > 4 and (claimed > others.max(axis=0)).all()  # as after rounding, or with rows left out
+        return bool(claimed.any() and (matches[claimed != 0].mean() >= 0.5 or towers))
     return bool(matches.all() and (claimed > others.max(axis=0)).sum() > 1)

@@ -14,7 +14,7 @@ from mdscli.settings import Settings
 def find_header(sample: Sample, sep: str, source: str, settings: Settings, only_text: bool) -> tuple[int | None, int]:
     """The header's index in the sample, if there is one, and that of the first row of data."""
     top = sample.records[0].cells
-    if settings.header is not False and (is_own_header(top, sample.cells(0, 1)) or is_pair_header(top)):
+    if settings.header is not False and (own_numbers(top, sample.cells(0, 1)) or is_pair_header(top)):
         return 0, 1
     if sample.triangle_start is not None and not only_text:
         return _triangle_header(sample, sample.triangle_start, settings.header)
@@ -48,10 +48,13 @@ def find_header(sample: Sample, sep: str, source: str, settings: Settings, only_
     return None, _first_data(sample, first, comments)
 
 
-def is_own_header(cells: list[str], ids: list[str]) -> bool:
-    """The header of a map or a labelled matrix, after which nothing needs inferring."""
+def own_numbers(cells: list[str], ids: list[str]) -> slice | None:
+    """Where the numbers are, if this is the header of a map or a labelled matrix. Then nothing needs inferring."""
     names = [cell.strip() for cell in cells]
-    return bool(axis_columns(names)) or (not names[0] and first_distance_column(names, ids) is not None)
+    if axes := axis_columns(names):
+        return slice(min(axes), max(axes) + 1)
+    first = None if names[0] else first_distance_column(names, ids)
+    return None if first is None else slice(first, None)
 
 
 def first_distance_column(names: list[str], ids: list[str]) -> int | None:

@@ -9,8 +9,8 @@ import numpy as np
 from mdscli.errors import DataError, counted, quoted
 from mdscli.formats.cells import Notation, cleaned, is_whole
 from mdscli.formats.dialect import SEPARATOR_NAMES, find_notation, find_separator
-from mdscli.formats.header import find_header, first_distance_column, header_cells, is_own_header
-from mdscli.formats.names import axis_columns, is_pair_header
+from mdscli.formats.header import find_header, first_distance_column, header_cells, own_numbers
+from mdscli.formats.names import is_pair_header
 from mdscli.formats.records import Chunk, Record, split_records, trimmed_length
 from mdscli.formats.sample import Sample, first_records
 from mdscli.model import Log
@@ -50,12 +50,11 @@ def find_layout(head: Chunk, source: str, settings: Settings, expected: Expected
     records = first_records(split_records(head, sep, source))
     if not records:
         raise empty(source)
-    own = is_own_header(records[0].cells, [record.cells[0].strip() for record in records[1:]])
-    # Here commas count in the first axis or the last distance alone: carried text may hold anything.
-    column = (axis_columns(cleaned(records[0].cells)) or [-1])[0] if own else 2
-    narrow = own or is_pair_header(records[0].cells)
-    numeric = [Record(line, cells[column:][:1]) for line, cells in records] if narrow else records
-    notation = find_notation(numeric, sep, source, settings)
+    own = own_numbers(records[0].cells, [record.cells[0].strip() for record in records[1:]])
+    # Where the header says which columns are numbers, only their marks count: carried text may hold anything.
+    numeric = slice(2, 3) if is_pair_header(records[0].cells) else own or slice(None)
+    rows = [Record(line, cells[numeric]) for line, cells in records[own is not None :]]
+    notation = find_notation(rows, sep, source, settings)
 
     sample = Sample(records, sep, notation)
     named = bool(expected.names) and expected.names <= set(cleaned(records[0].cells)) and settings.header is None
@@ -69,19 +68,24 @@ def find_layout(head: Chunk, source: str, settings: Settings, expected: Expected
     titles = [record for record in records[: start if header is None else header] if record.cells[0][:1] != "#"]
     if titles:
         log.warnings.append(skipped_text(titles, source, "above"))
-    marks = ", decimal comma" * (notation.decimal == ",") + f", thousands mark {notation.thousands!r}" * bool(
-        notation.thousands
-    )
-    heading = "no header" if header is None else f"header on line {records[header].line}"
-    description = f"{SEPARATOR_NAMES.get(sep, repr(sep))}{marks}, {heading}"
+    description = _description(sep, notation, None if header is None else records[header].line)
 
     texts = _text_columns(sample, start, names, width, expected)
     needed = max(sample.needed, trimmed_length(names or []))
     worded = frozenset(np.flatnonzero(~sample.numeric).tolist())
-    exact = own or sample.triangle_start is not None
+    exact = own is not None or sample.triangle_start is not None
     return Layout(
         source, sep, notation, names, records[start].line, width, needed, texts, worded, ragged, exact, description
     )
+
+
+def _description(sep: str, notation: Notation, header_line: int | None) -> str:
+    parts = [SEPARATOR_NAMES.get(sep, repr(sep))]
+    if notation.decimal == ",":
+        parts.append("decimal comma")
+    if notation.thousands:
+        parts.append(f"thousands mark {notation.thousands!r}")
+    return ", ".join([*parts, "no header" if header_line is None else f"header on line {header_line}"])
 
 
 def skipped_text(records: list[Record], source: str, side: str) -> str:
@@ -127,7 +131,7 @@ def _text_columns(
         return (0,)
     worded = set(np.flatnonzero(np.isinf(values).any(axis=0)).tolist())
     if names and (lead := first_distance_column(names, cleaned(ids))):
-        return tuple(sorted({*range(lead), *worded, *range(sample.needed, width)}))
+        return tuple(sorted({*range(lead), *worded, *range(max(sample.needed, lead + len(ids)), width)}))
     texts |= worded
     texts |= {column for column in (live[0], live[-1]) if is_whole(values[:, column])}
     texts |= set(np.flatnonzero(~filled.any(axis=0))[:50].tolist())  # perhaps notes, further down

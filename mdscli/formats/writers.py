@@ -80,7 +80,7 @@ def ordination(embedding: Embedding) -> Iterator[bytes]:
     for title, values in (("Eigvals", report.get("eigenvalues", spread)), ("Proportion explained", shares)):
         yield f"{title}\t{len(values)}\n".encode() + _digits(np.asarray(values, float), "\t")[1:-1] + b"\n\n"
     yield f"Species\t0\t0\n\nSite\t{len(points)}\t{points.shape[1]}\n".encode()
-    ids = [shielded(re.sub(r"[\t\n\r]", " ", embedding.rows.ids[row])) for row in placed.tolist()]
+    ids = [shielded(re.sub(r"[\t\n\r]", " ", name)) for name in embedding.rows.ids_of(placed)]
     yield table_lines([ids], points, [], "\t")
     yield b"\nBiplot\t0\t0\n\nSite constraints\t0\t0\n"
 
