@@ -49,7 +49,7 @@ def scene_of(
     colour = label if style.color is None else _column(style.color, "--color", dataset, metadata)
     shape = None if style.shape is None else _column(style.shape, "--shape", dataset, metadata)
     if solid:  # a page shows them on hover. The rest of the metadata stays out of it.
-        shown = {column.name: column.texts() for column in (colour, shape) if column is not None}
+        shown = {column.name: column.texts for column in (colour, shape) if column is not None}
         embedding = replace(embedding, rows=replace(rows, carried=shown | rows.carried))
     return map_scene(embedding, colour, shape, style, solid, job.log)
 

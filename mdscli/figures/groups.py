@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,7 +28,7 @@ SHAPES = (
     "triangle-right",
     "hexagon",
 )
-MOST_GROUPS = 60
+MOST_GROUPS = 60  # a code must fit in a byte
 NO_GROUP = "(missing)"
 _MOST_NUMBERS = 20  # more different numbers than this get a colour bar
 
@@ -38,8 +39,13 @@ class Column:
     cells: list[str]
     numbers: Floats | None = None  # in place of cells, for a column that was read as numbers
 
+    @cached_property
     def texts(self) -> list[str]:
         return self.cells if self.numbers is None else list(map(number_text, self.numbers.tolist()))
+
+    @cached_property
+    def distinct(self) -> set[str]:
+        return set(self.texts)
 
 
 @dataclass(frozen=True)
@@ -84,7 +90,7 @@ def plain_colour(palette: str | None) -> str:
 
 
 def shaping(column: Column, log: Log) -> Groups:
-    if (count := len(set(column.texts()))) > len(SHAPES):
+    if (count := len(column.distinct)) > len(SHAPES):
         raise UsageError(
             f"--shape: {quoted(column.name)} has {count:,} values, and there are {len(SHAPES)} shapes. Use --color"
         )
@@ -96,7 +102,7 @@ def _many_numbers(column: Column) -> Floats | None:
     numbers = column.numbers
     if numbers is None:
         try:
-            values = {cell: math.nan if cell.lower() in MISSING else _number(cell) for cell in set(column.cells)}
+            values = {cell: math.nan if cell.lower() in MISSING else _number(cell) for cell in column.distinct}
         except ValueError:
             return None
         if len(values) <= _MOST_NUMBERS // 2:
@@ -129,8 +135,7 @@ def _natural(label: str) -> tuple[int, float, list[str], str]:
 
 def _grouped(column: Column, most: int, log: Log) -> tuple[list[str], Ints, bool]:
     """The labels in order, each row's index into them, and whether the last stands for no group."""
-    cells = column.texts()
-    found = set(cells)
+    cells, found = column.texts, set(column.distinct)
     last = min((cell for cell in found if cell.lower() in MISSING), default=None)
     found -= {last}
     last = NO_GROUP if last == "" else last
@@ -140,8 +145,8 @@ def _grouped(column: Column, most: int, log: Log) -> tuple[list[str], Ints, bool
         log.warnings.append(f"{quoted(column.name)} has {len(found):,} groups; the {len(largest)} largest get a colour")
         found, last = largest, f"({len(found) - len(largest):,} others)"
     labels = sorted(found, key=_natural)
-    index = dict.fromkeys(set(cells), len(labels)) | {label: code for code, label in enumerate(labels)}
-    codes = np.fromiter(map(index.__getitem__, cells), np.int16, len(cells))
+    index = dict.fromkeys(column.distinct, len(labels)) | {label: code for code, label in enumerate(labels)}
+    codes = np.frombuffer(bytes(map(index.__getitem__, cells)), np.int8)
     return labels + ([] if last is None else [last]), codes, last is not None
 
 

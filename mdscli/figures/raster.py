@@ -25,7 +25,7 @@ def crowd_image(
     )
     winners = np.zeros(high * wide, np.int32)
     np.maximum.at(winners, pixels, tickets)
-    counts = np.minimum(np.bincount(pixels, minlength=high * wide), 200).astype(np.uint16)
+    counts = np.bincount(pixels, minlength=high * wide).clip(max=200).astype(np.uint16)
 
     shown, layers = np.zeros((height, width), np.int32), np.zeros((height, width), np.uint16)
     offsets = np.arange(reach) - (reach - 1) / 2
