@@ -8,7 +8,7 @@ from mdscli.api.job import Job, naming
 from mdscli.api.measure import Measurement, require_few_enough
 from mdscli.api.report import fit_summary, point_stress, report_of
 from mdscli.core import orientation, quality
-from mdscli.core.blocks import Distances, Measured, Subset, expecting, stored_if_small
+from mdscli.core.blocks import Distances, Measured, Subset, expecting, stored_if_it_fits
 from mdscli.core.classical import classical, principal_components
 from mdscli.core.eigen import basis_size
 from mdscli.core.fit import Fit, padded
@@ -112,7 +112,7 @@ def _planned(measurement: Measurement, landmarks: Ints | None, job: Job) -> Meas
     distances = expecting(distances, count * min(fitted, count / 2))
     # Classical stress looks at every pair again, so a small matrix is worth keeping.
     twice = settings.method == "classical" and not linear and fitted == count <= quality.EXACT_UP_TO
-    return replace(measurement, distances=stored_if_small(distances, job.workers) if twice else distances)
+    return replace(measurement, distances=stored_if_it_fits(distances, job.workers) if twice else distances)
 
 
 def _solve(measurement: Measurement, landmarks: Ints | None, job: Job, thorough: bool) -> Fit:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mdscli.api.job import Job, naming
-from mdscli.core.blocks import Distances, Measured, WithBlanks, require_safe_size, stored_if_small, strips
+from mdscli.core.blocks import Distances, Measured, WithBlanks, require_safe_size, stored_if_it_fits, strips
 from mdscli.core.matrix import distances_from_matrix
 from mdscli.core.metrics import gower_codes, gower_levels, metric_named
 from mdscli.core.transforms import apply_steps, learn_step
@@ -189,7 +189,9 @@ def matrix_rows(measurement: Measurement, layout: str, job: Job) -> tuple[Rows, 
     require_few_enough(len(kept), job)
     if layout == "pairs":
         rows.require_distinct(measurement.dataset.sheet.source)
-    distances = stored_if_small(measurement.distances, job.workers)
+    distances = measurement.distances
+    if measurement.prepared.shape[1] > 50:  # measuring outweighs writing, so it pays to measure each pair once
+        distances = stored_if_it_fits(distances, job.workers)
     if layout in ("square", "phylip"):
         rows = Rows(len(kept), rows.ids_of(kept))
     elif len(kept) < rows.count:

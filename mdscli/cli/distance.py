@@ -33,7 +33,7 @@ def distance(source: str, output: str | None, to: str | None, **given: Any) -> N
     refuse_terminal(output if layout == "npy" else None, "an array")
     with running(source, "mdscli distance iris.data -o distances.csv", given, [output], []) as run:
         from mdscli.api.measure import matrix_rows, measure, read
-        from mdscli.formats.writers import MATRIX_WRITERS
+        from mdscli.formats.writers import matrix
 
         rows, strips = matrix_rows(measure(read(source, run.job), run.job), layout, run.job)
-        run.write(output, MATRIX_WRITERS[layout](rows, strips, sep))
+        run.write(output, matrix(layout, rows, strips, sep, run.job.workers))

@@ -153,8 +153,9 @@ def _strip(distances: Distances, rows: slice) -> tuple[slice, Floats]:
 def strips(distances: Distances, workers: Workers, title: str) -> Iterator[tuple[slice, Floats]]:
     """Whole rows, from the top."""
     height, width = distances.shape
-    cells = min(1 << 20, workers.memory // (64 * workers.slots))
     workers = workers.local if isinstance(distances, Stored) else workers
+    # Small enough to reuse freed memory, as fresh pages cost more than their contents.
+    cells = min(max(1 << 17, 16 * width), workers.memory // (64 * workers.slots))
     shared = workers.share(distances)
     return workers.run(_strip, [(shared, rows) for rows in spans(height, max(1, min(TILE, cells // width)))], title)
 
@@ -170,10 +171,10 @@ def whole(distances: Distances, workers: Workers) -> Floats:
     return square
 
 
-def stored_if_small(distances: Distances, workers: Workers) -> Distances:
+def stored_if_it_fits(distances: Distances, workers: Workers) -> Distances:
     """Measured once, each pair, for a caller that would ask for them twice."""
-    small = 8 * distances.shape[0] ** 2 <= min(workers.memory, 1 << 28)
-    return Stored(whole(distances, workers)) if small and isinstance(distances, Measured) else distances
+    fits = 8 * distances.shape[0] ** 2 <= workers.memory
+    return Stored(whole(distances, workers)) if fits and isinstance(distances, Measured) else distances
 
 
 def block_of(distances: Distances, rows: Index, columns: Index) -> Floats:

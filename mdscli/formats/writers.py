@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import orjson
@@ -11,6 +12,7 @@ import orjson
 from mdscli.formats.cells import escaped, shielded
 from mdscli.formats.names import free_name
 from mdscli.model import Embedding, Floats, Log, Rows, axis_names, spans
+from mdscli.workers import Workers
 
 Strips = Iterable[tuple[slice, Floats]]  # rows of a matrix, from the top
 
@@ -85,46 +87,57 @@ def ordination(embedding: Embedding) -> Iterator[bytes]:
     yield b"\nBiplot\t0\t0\n\nSite constraints\t0\t0\n"
 
 
-def _labelled(rows: Rows, strips: Strips, sep: str) -> Iterator[bytes]:
-    yield _line(["", *rows.carried, *rows.ids], sep)
-    yield from _named_rows([rows.ids, *rows.carried.values()], strips, sep)
+class _MatrixText(NamedTuple):
+    head: bytes
+    lines: Callable[[slice, Floats], bytes]  # for some rows and their distances
 
 
-def _phylip(rows: Rows, strips: Strips, sep: str) -> Iterator[bytes]:
-    yield f"{rows.count}\n".encode()
-    yield from _named_rows([[re.sub(r"\s+", " ", name) for name in rows.ids]], strips, "\t")
+def _named_rows(head: bytes, columns: list[list[str]], sep: str) -> _MatrixText:
+    return _MatrixText(
+        head, lambda span, strip: table_lines([escaped(cells[span], sep) for cells in columns], strip, [], sep)
+    )
 
 
-def _named_rows(columns: list[list[str]], strips: Strips, sep: str) -> Iterator[bytes]:
-    for span, strip in strips:
-        yield table_lines([escaped(cells[span], sep) for cells in columns], strip, [], sep)
+def _labelled(rows: Rows, sep: str) -> _MatrixText:
+    return _named_rows(_line(["", *rows.carried, *rows.ids], sep), [rows.ids, *rows.carried.values()], sep)
 
 
-def _pairs(rows: Rows, strips: Strips, sep: str) -> Iterator[bytes]:
-    yield _line(["a", "b", "distance"], sep)
+def _phylip(rows: Rows, sep: str) -> _MatrixText:
+    return _named_rows(f"{rows.count}\n".encode(), [[re.sub(r"\s+", " ", name) for name in rows.ids]], "\t")
+
+
+def _pairs(rows: Rows, sep: str) -> _MatrixText:
     ids = [(name + sep).encode() for name in escaped(rows.ids, sep)]
-    for span, strip in strips:
-        for row, values in zip(range(span.start, rows.count - 1), strip, strict=False):
-            parts = [b"\n" + ids[row]] * (3 * (rows.count - row - 1))
-            parts[0], parts[1::3], parts[2::3] = (
-                ids[row],
-                ids[row + 1 :],
-                _digits(values[row + 1 :], ",")[1:-1].split(b","),
-            )
-            yield b"".join(parts) + b"\n"
+
+    def pairs_of(row: int, values: Floats) -> bytes:
+        parts = [b"\n" + ids[row]] * (3 * len(values))
+        parts[0], parts[1::3], parts[2::3] = ids[row], ids[row + 1 :], _digits(values, ",")[1:-1].split(b",")
+        return b"".join(parts) + b"\n"
+
+    def lines(span: slice, strip: Floats) -> bytes:
+        numbered = zip(range(span.start, rows.count - 1), strip, strict=False)
+        return b"".join(pairs_of(row, values[row + 1 :]) for row, values in numbered)
+
+    return _MatrixText(_line(["a", "b", "distance"], sep), lines)
 
 
-def _npy(rows: Rows, strips: Strips, sep: str) -> Iterator[bytes]:
+def _npy(rows: Rows, sep: str) -> _MatrixText:
     header = io.BytesIO()
     np.lib.format.write_array_header_1_0(header, {"descr": "<f8", "fortran_order": False, "shape": (rows.count,) * 2})
-    yield header.getvalue()
-    yield from (strip.astype("<f8", copy=False).tobytes() for _, strip in strips)
+    return _MatrixText(header.getvalue(), lambda span, strip: strip.astype("<f8", copy=False).tobytes())
 
 
-MATRIX_WRITERS: dict[str, Callable[[Rows, Strips, str], Iterator[bytes]]] = {
+MATRIX_WRITERS = {
     "labelled": _labelled,
     "square": _labelled,  # given rows that carry nothing
     "pairs": _pairs,
     "phylip": _phylip,
     "npy": _npy,
 }
+
+
+def matrix(layout: str, rows: Rows, strips: Strips, sep: str, workers: Workers) -> Iterator[bytes]:
+    """Formatted on other threads, so that this one can write or compress meanwhile."""
+    head, lines = MATRIX_WRITERS[layout](rows, sep)
+    yield head
+    yield from workers.map(lambda strip: lines(*strip), strips)
