@@ -141,6 +141,12 @@ class Dataset:
     rows: Rows
     values: Floats  # numeric features, or the square matrix
 
+    def roles(self) -> dict[str, str]:
+        """The id's and label's columns, as another file of the same kind would call them."""
+        named = {"id": self.rows.given_ids and self.rows.id_name, "label": self.rows.label}
+        columns = {role: self.names.index(str(name)) for role, name in named.items() if name in self.names}
+        return {role: self.names[column] if self.sheet.names else f"V{column + 1}" for role, column in columns.items()}
+
 
 @dataclass(frozen=True)
 class Table(Dataset):
@@ -172,6 +178,7 @@ class Recipe:
     missing: str = "drop"
     steps: tuple[Step, ...] = ()
     levels: dict[str, list[str]] = field(default_factory=dict)
+    roles: dict[str, str] = field(default_factory=dict)  # the columns that were the id and the label
 
 
 @dataclass(frozen=True)

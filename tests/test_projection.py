@@ -81,6 +81,15 @@ def test_a_map_of_similarities_takes_similarities(cli):
     assert list(out) == list(fitted) and xy(out) == pytest.approx(xy(fitted)[:3]) and "s2" in Path("f.svg").read_text()
 
 
+def test_headerless_rows_keep_the_maps_id_and_label(cli):
+    frame = pd.DataFrame(VALUES).assign(label=np.arange(40) % 2)
+    frame.insert(0, "serial", np.arange(40) * 77 + 1000)
+    frame.to_csv("t.csv", header=False, index=False)
+    frame[:3].to_csv("few.csv", header=False, index=False)
+    fitted, out = cli.table("embed t.csv --id 1 --save m.map"), cli.table("project m.map few.csv")
+    assert out[["id", "label"]].equals(fitted[["id", "label"]][:3]) and xy(out) == pytest.approx(xy(fitted)[:3])
+
+
 def test_bad_rows_are_named(cli):
     cli(f"embed {save('t.csv', VALUES[:, :2])} --metric bray --save m.map")
     cli.refuses("project m.map " + write("new.csv", "x0,y\n1,2\n"), "x1")

@@ -73,7 +73,7 @@ def embed(measurement: Measurement, job: Job, thorough: bool) -> SavedMap:
     embedding = Embedding(
         dataset.rows, spread(points, kept, count), report, None if shares is None else spread(shares, kept, count)
     )
-    recipe = measurement.recipe
+    recipe = replace(measurement.recipe, roles=dataset.roles())
     if isinstance(dataset, Matrix):
         recipe = replace(recipe, features=dataset.rows.ids_of(kept[fitted]))
     reference = measurement.prepared[:0] if fit.rule == "linear" else measurement.prepared[fitted]

@@ -31,6 +31,7 @@ def map_bytes(saved: SavedMap) -> Iterator[bytes]:
         "missing": recipe.missing,
         "steps": [step.name for step in recipe.steps],
         "levels": recipe.levels,
+        "roles": recipe.roles,
         "rule": placement.rule,
     }
     arrays: dict[str, Any] = {
@@ -86,7 +87,15 @@ def _assembled(header: dict[str, Any], arrays: dict[str, Floats]) -> SavedMap:
     label, points = header["label"], arrays["points"]
     rows = Rows(len(points), header["ids"], header["id_name"], {label: header["labels"]} if label else {}, label)
     steps = tuple(Step(name, arrays[f"step_{place}"]) for place, name in enumerate(header["steps"]))
-    recipe = Recipe(header["features"], header["metric"], header["power"], header["missing"], steps, header["levels"])
+    recipe = Recipe(
+        header["features"],
+        header["metric"],
+        header["power"],
+        header["missing"],
+        steps,
+        header["levels"],
+        header["roles"],
+    )
     rule = {name.removeprefix("rule_"): array for name, array in arrays.items() if name.startswith("rule_")}
     placement = Placement(header["rule"], rule, arrays["turn"], arrays["shift"])
     return SavedMap(Embedding(rows, points, header["report"]), recipe, placement, arrays["reference"])

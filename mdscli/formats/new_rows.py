@@ -34,7 +34,7 @@ def read_new_rows(data: object, saved: SavedMap, settings: Settings, workers: Wo
     old_ids = set(old.ids if recipe.metric is None else ())
     hidden = {column for column, name in enumerate(names) if name in old_ids}
     taken = {*features, *hidden}
-    for role, name in (("id", old.id_name), ("label", old.label)):
+    for role, name in recipe.roles.items():
         if name in names and names.index(name) not in taken and not {role, f"no_{role}"} & settings.given:
             settings = replace(settings, **{role: name})  # type: ignore[arg-type]
     roles = find_roles(sheet, names, settings, taken, set())
