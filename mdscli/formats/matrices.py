@@ -30,28 +30,30 @@ def find_matrix(sheet: Sheet, settings: Settings, stated_count: int | None, budg
         return None
     named = _named_by_rows(sheet)
     parts = named or _numeric_part(sheet)
-    body = sheet.columns(parts.columns)
+    height, width = shape = len(sheet.numbers), len(parts.columns)
     header = sheet.names and [sheet.names[column] for column in parts.columns]
-    could_be = parts.id_column is not None and len(body) < 2 * body.shape[1] + 2
-    ids = sheet.text(parts.id_column) if parts.id_column is not None and (could_be or named) else None
+    ids = sheet.text(parts.id_column) if parts.id_column is not None and (named or height < 2 * width + 2) else None
     shares_names = bool(ids and header and 2 * len(set(ids) & set(header)) > len(ids))
 
-    half = triangles.find_half(body)
+    size = min(*shape, CORNER)
+    corner = sheet.numbers[:size, parts.columns[:size]]
+    body = sheet.columns(parts.columns) if abs(height - width) <= 1 else None  # it may be a copy, so not of a table
+    half = None if body is None else triangles.find_half(body)
     certain = named or settings.from_ == "matrix" or sheet.phylip or sheet.triangle
     # A few rows with a few missing values can form a triangle by chance.
-    if not (certain or (half and (shares_names or min(body.shape) > 3)) or _looks_like_distances(body)):
-        if min(body.shape) > 2 and ((shares_names and parts.id_column in sheet.worded) or _starts_like_distances(body)):
-            raise _not_square(sheet, body, ids, header)
+    if not (certain or (half and (shares_names or size > 3)) or (height == width and _looks_like_distances(corner))):
+        if size > 2 and ((shares_names and parts.id_column in sheet.worded) or _starts_like_distances(corner)):
+            raise _not_square(sheet, shape, ids, header)
         return None
     require_numbers(sheet, parts.columns)
+    if body is None or not (half or height == width):
+        raise _not_square(sheet, shape, ids, header)
     if half:
         ids = triangles.all_ids(half, ids, header) if ids and header else ids
         count = len(ids or header or ()) or _nameless_count(body, half, stated_count, settings)
-        if count < max(body.shape):
-            raise _not_square(sheet, body, ids, header)
+        if count < max(shape):
+            raise _not_square(sheet, shape, ids, header)
         body = triangles.in_square(body, half, count, budget)
-    elif body.shape[0] != body.shape[1]:
-        raise _not_square(sheet, body, ids, header)
     return _with_rows(sheet, parts, body, ids or header, settings, log)
 
 
@@ -95,11 +97,6 @@ def _nameless_count(body: Floats, half: str, stated_count: int | None, settings:
     return size if settings.similarity == "sqrt" or triangles.has_diagonal(body, half) else size + 1
 
 
-def _corner(body: Floats) -> Floats:
-    size = min(*body.shape, CORNER)
-    return body[:size, :size]
-
-
 def _has_zero_diagonal(corner: Floats) -> bool:
     sizes = np.abs(np.nan_to_num(corner))
     return bool((sizes.diagonal() <= 1e-6 * sizes.max()).all())
@@ -116,30 +113,28 @@ def _has_one_zero_half(corner: Floats) -> bool:
     return bool(len(corner) > 2 and abs(above.mean() - below.mean()) > 0.9)
 
 
-def _looks_like_distances(body: Floats) -> bool:
+def _looks_like_distances(corner: Floats) -> bool:
     """Near misses pass as well, so that the matrix checks can name the cell at fault."""
-    if len(body) < 2 or body.shape[0] != body.shape[1]:
+    if len(corner) < 2:
         return False
-    corner = _corner(body)
     if _has_zero_diagonal(corner):
-        return len(body) > 2 or _agreement(corner) == 1
+        return len(corner) > 2 or _agreement(corner) == 1
     if (corner.diagonal() == corner[0, 0]).all():
         return not _agreement(corner) < 0.6 or _has_one_zero_half(corner)
-    return len(body) > 2 and _agreement(corner) == 1
+    return len(corner) > 2 and _agreement(corner) == 1
 
 
-def _starts_like_distances(body: Floats) -> bool:
+def _starts_like_distances(corner: Floats) -> bool:
     """As a matrix does that has lost rows or columns."""
-    corner = _corner(body)
     return _has_zero_diagonal(corner) and _agreement(corner) == 1 and bool(corner[1:3, 0].all())
 
 
-def _not_square(sheet: Sheet, body: Floats, ids: list[str] | None, header: list[str] | None) -> DataError:
+def _not_square(sheet: Sheet, shape: tuple[int, int], ids: list[str] | None, header: list[str] | None) -> DataError:
     rows, columns = set(ids or ()), set(header or ())
     unmatched = f" ({listed(sorted(rows ^ columns))})" if rows & columns and rows ^ columns else ""
     return DataError(
-        f"{sheet.source} is not square, as a distance matrix must be: it has {counted(body.shape[0], 'row')} and "
-        f"{counted(body.shape[1], 'column')}{unmatched}. --skip-lines leaves out extra rows, "
+        f"{sheet.source} is not square, as a distance matrix must be: it has {counted(shape[0], 'row')} and "
+        f"{counted(shape[1], 'column')}{unmatched}. --skip-lines leaves out extra rows, "
         "and --from table reads it as features"
     )
 
