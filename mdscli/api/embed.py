@@ -19,16 +19,7 @@ from mdscli.core.placement import place
 from mdscli.errors import DataError, counted
 from mdscli.formats.datasets import read_dataset
 from mdscli.memory import machine_memory, require_memory
-from mdscli.model import (
-    Embedding,
-    Floats,
-    Ints,
-    Log,
-    Matrix,
-    Placement,
-    SavedMap,
-    Table,
-)
+from mdscli.model import Embedding, Floats, Ints, Log, Matrix, Placement, SavedMap, Table, axis_names
 from mdscli.settings import Settings
 
 LANDMARK_AXES = 32  # the sample's first axes are not quite everyone's, but these span them
@@ -57,7 +48,7 @@ def embed(measurement: Measurement, job: Job, thorough: bool) -> SavedMap:
             raw = place(fit.rule, fit.arrays, measurement.prepared, to_landmarks, job.workers)
 
     points, turn, shift = _oriented(raw, settings.k, is_ready=settings.method == "classical" and landmarks is None)
-    if empty := [f"MDS{axis + 1}" for axis in range(settings.k) if not turn[:, axis].any()]:
+    if empty := [name for axis, name in enumerate(axis_names(settings.k)) if not turn[:, axis].any()]:
         zeros = f"{empty[0]} is" if len(empty) == 1 else f"{empty[0]} to {empty[-1]} are"
         job.log.warnings.append(
             f"the data fills {settings.k - len(empty)} of the {settings.k} axes, so {zeros} all zero"

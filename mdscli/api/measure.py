@@ -169,13 +169,13 @@ def _warn_of_dropped(dataset: Table | Matrix, dropped: Mask, why: str, log: Log)
 
 
 def _warn_of_dominance(values: Floats, names: list[str], log: Log) -> None:
-    sample = values[:: len(values) // 20_000 + 1]
-    if len(names) < 2:
+    if len(names) < 2 or names[0] == "MDS1":
         return
+    sample = values[:: len(values) // 20_000 + 1]
     variances = np.concatenate(
         [sample[:, part].var(axis=0) for part in spans(len(names), 1 + (1 << 18) // len(sample))]
     )
-    if names[0] != "MDS1" and variances.max() > 0.9 * variances.sum():
+    if variances.max() > 0.9 * variances.sum():
         log.warnings.append(
             f"{quoted(names[int(variances.argmax())])} holds {variances.max() / variances.sum():.1%} of the "
             "variance, so "

@@ -146,18 +146,14 @@ def is_cheap(distances: Distances) -> bool:
     return count > 10_000 and features <= 24 and distances.metric == METRICS["manhattan"]
 
 
-def _strip(distances: Distances, rows: slice) -> tuple[slice, Floats]:
-    return rows, distances.block(rows, ALL)
-
-
 def strips(distances: Distances, workers: Workers, title: str) -> Iterator[tuple[slice, Floats]]:
     """Whole rows, from the top."""
     height, width = distances.shape
     workers = workers.local if isinstance(distances, Stored) else workers
     # Small enough to reuse freed memory, as fresh pages cost more than their contents.
     cells = min(max(1 << 17, 16 * width), workers.memory // (64 * workers.slots))
-    shared = workers.share(distances)
-    return workers.run(_strip, [(shared, rows) for rows in spans(height, max(1, min(TILE, cells // width)))], title)
+    shared, parts = workers.share(distances), spans(height, max(1, min(TILE, cells // width)))
+    return zip(parts, workers.run(block_of, [(shared, rows, ALL) for rows in parts], title), strict=True)
 
 
 def whole(distances: Distances, workers: Workers) -> Floats:

@@ -27,9 +27,9 @@ def classical(distances: Distances, k: int, correction: str | None, thorough: bo
         centred = Centred(distances, workers, corrections.entries(correction, constant))
         spectrum = centred.spectrum(k)
 
-    values = _filled(spectrum.values, k, -plain.smallest)
+    values = spectrum.filled(k, -plain.smallest)
     means, vectors = centred.row_means, spectrum.vectors[:, : len(values)]
-    report = _report(spectrum.values, k, means.sum() / 2, min(plain.smallest, 0.0))
+    report = _report(spectrum, k, means.sum() / 2, min(plain.smallest, 0.0))
     report |= {
         "correction_constant": constant,
         "smallest_eigenvalue_error": plain.smallest_error,
@@ -56,7 +56,7 @@ def principal_components(rows: Floats, k: int, workers: Workers) -> Fit:
     if width <= min(count, _GRAM_UP_TO):
         gram = np.asarray(sum(workers.map(lambda part: _gram(rows[part] - centre), parts)))
         trace, spectrum = gram.trace(), _spectrum(gram, k, workers)
-        values = _filled(spectrum.values, k)
+        values = spectrum.filled(k)
         weights = spectrum.vectors[:, : len(values)]
     else:
         columns = spans(width, max(256, -(-width // workers.threads)))
@@ -69,10 +69,10 @@ def principal_components(rows: Floats, k: int, workers: Workers) -> Fit:
             spectrum = krylov_spectrum(
                 lambda v: np.asarray(sum(workers.map(lambda slab: slab @ (slab.T @ v), slabs))), count, k
             )
-        values = _filled(spectrum.values, k)
+        values = spectrum.filled(k)
         weights = np.vstack([slab.T @ spectrum.vectors[:, : len(values)] for slab in slabs]) / np.sqrt(values)
     arrays = {"weights": weights, "centre": centre}
-    report = _report(spectrum.values, k, trace, 0.0) | {"correction_constant": 0.0}
+    report = _report(spectrum, k, trace, 0.0) | {"correction_constant": 0.0}
     report["explained_positive"] = report["explained"]
     warnings = _tie_warnings(spectrum.values, len(values))
     return Fit(place_linearly(arrays, rows, workers), report, "linear", arrays, warnings, known=known)
@@ -96,18 +96,13 @@ class _FromGram(Stored):
         return np.sqrt(np.maximum(squares[rows][:, None] + squares[columns] - 2 * super().block(rows, columns), 0))
 
 
-def _filled(values: Floats, k: int, scale: float = 0.0) -> Floats:
-    """Those of the first k eigenvalues that are positive beyond rounding."""
-    return values[:k][values[:k] > ROUNDING * max(values[0], scale)]
-
-
-def _report(values: Floats, k: int, trace: float, smallest: float) -> Report:
-    top = padded(_filled(values, k, -smallest), k)
+def _report(spectrum: Spectrum, k: int, trace: float, smallest: float) -> Report:
+    top = padded(spectrum.filled(k, -smallest), k)
     return {
         "eigenvalues": top.tolist(),
         "trace": float(trace),
         "explained": (top / (trace or 1)).tolist(),
-        "smallest_eigenvalue": 0.0 if smallest > -ROUNDING * values[0] else smallest,
+        "smallest_eigenvalue": 0.0 if smallest > -ROUNDING * spectrum.values[0] else smallest,
     }
 
 

@@ -29,6 +29,10 @@ class Spectrum:
     smallest_vector: Floats
     smallest_error: float = 0.0  # an eigenvalue lies within this of `smallest`
 
+    def filled(self, k: int, scale: float = 0.0) -> Floats:
+        """Those of the first k eigenvalues that are positive beyond rounding."""
+        return self.values[:k][self.values[:k] > ROUNDING * max(self.values[0], scale)]
+
 
 def block_width(k: int) -> int:
     return 8 * ((k + k // 4 + 17) // 8)

@@ -21,7 +21,7 @@ NAME_SIMILARITY = "Convert them with --similarity linear or sqrt, or take them a
 @dataclass(frozen=True)
 class _Mended:
     raw: Stored
-    zero_half: str | None  # the half that is only zeros standing in for blanks
+    zero_half: bool  # one half is only zeros standing in for blanks
     similarity: str | None
     own: Floats  # the diagonal
     largest: float
@@ -92,7 +92,7 @@ def distances_from_matrix(
     upper, lower, blank = (any(getattr(tile, fact) for tile in found) for fact in ("upper_used", "lower_used", "blank"))
     gap, first, second = max((tile.gap for tile in found), key=lambda gap: gap[0])
 
-    zero_half = ("lower" if upper else "upper") if upper != lower and gap > 0 and not blank else None
+    zero_half = upper != lower and gap > 0 and not blank
     if gap > noise and not zero_half:
         pair = f"{{}} to {{}} is {values[first, second]:.10g}, but the way back is {values[second, first]:.10g}"
         if not symmetrize:

@@ -4,7 +4,6 @@ import numpy as np
 
 from mdscli.core.blocks import Distances, Stored, whole
 from mdscli.core.centred import Centred
-from mdscli.core.eigen import ROUNDING
 from mdscli.core.fit import padded
 from mdscli.core.objective import Pairs
 from mdscli.errors import PairError
@@ -16,7 +15,7 @@ def classical_start(distances: Distances, pairs: Pairs, k: int, workers: Workers
     """The points, in the units of `pairs`, and whether a negative eigenvalue outweighs the largest."""
     complete = Stored(_completed(whole(distances, workers) / (pairs.unit or 1))) if pairs.missing else pairs
     spectrum = Centred(complete, workers.local, keep=False).spectrum(k, tolerance=1e-3)
-    values = spectrum.values[:k][spectrum.values[:k] > ROUNDING * spectrum.values[0]]
+    values = spectrum.filled(k)
     start = padded(spectrum.vectors[:, : len(values)] * np.sqrt(values), k)
     if pairs.stress(start, pairs.distances)[0] > 1e-12:
         # Rows that start on one spot could never part, nor could an empty axis ever fill.

@@ -66,7 +66,7 @@ class Scale:
     def span(self) -> tuple[float, float]:
         return float(np.nanmin(self.values)), float(np.nanmax(self.values))
 
-    @property
+    @cached_property
     def codes(self) -> Ints:
         """Each row's index into the colours; one past the last for a missing value."""
         low, high = self.span

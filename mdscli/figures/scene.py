@@ -7,7 +7,7 @@ import numpy as np
 
 from mdscli.errors import DataError, UsageError, listed
 from mdscli.figures.groups import GREY, PALETTE, SHAPES, Column, Groups, Scale, colouring, plain_colour, shaping
-from mdscli.model import Embedding, Floats, Ints, Log, Mask, Report, Rows, explained_shares
+from mdscli.model import Embedding, Floats, Ints, Log, Mask, Report, Rows, axis_names, explained_shares
 from mdscli.settings import Style
 
 NAMED_UP_TO = 60  # rows, by default
@@ -78,8 +78,8 @@ def map_scene(
     ):
         shapes = replace(colours, looks=[SHAPES[code // len(PALETTE)] for code in range(len(colours.labels))])
 
-    shares = explained_shares(embedding.report)
-    titles = [f"MDS{axis + 1}" + (f" ({shares[axis]:.1%})" if axis < len(shares) else "") for axis in axes]
+    names, shares = axis_names(embedding.points.shape[1]), explained_shares(embedding.report)
+    titles = [names[axis] + (f" ({shares[axis]:.1%})" if axis < len(shares) else "") for axis in axes]
     caption = "" if shares else _stress_caption(embedding.report)
     by_default = embedding.rows.given_ids is not None and colours is None and len(points) <= NAMED_UP_TO
     named = np.arange(len(points) if (by_default if style.annotate is None else style.annotate) else 0)

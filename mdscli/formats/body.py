@@ -57,7 +57,7 @@ def fitted(record: Record, layout: Layout) -> list[str]:
     cells = record.cells
     if layout.sep == "\t" and trimmed_length(cells) > layout.needed == len(squeezed(cells)):
         cells = squeezed(cells)
-    if len(cells) < layout.needed or trimmed_length(cells) > layout.width:
+    if not layout.fits(cells):
         raise DataError(
             f"{layout.source}, line {record.line} has {counted(len(cells), 'field')} where the table has "
             f"{layout.needed:,}. Correct it, or give --sep or --skip-lines {record.line}"

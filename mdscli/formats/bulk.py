@@ -67,7 +67,10 @@ def _read(data: bytes, layout: Layout, width: int, texts: Sequence[int]) -> tupl
 
 def _cells(array: pa.Array) -> list[str]:
     if isinstance(array, pa.DictionaryArray):
-        return list(np.array(_cells(array.dictionary), object)[np.from_dlpack(array.indices).astype(int)].tolist())
+        repeated: list[str] = np.array(_cells(array.dictionary), object)[
+            np.from_dlpack(array.indices).astype(int)
+        ].tolist()
+        return repeated
     cells = array.to_pylist()
     if '"' in "".join(cells) and any(cell.lstrip(" ").startswith('"') for cell in cells):
         raise _Irregular  # Arrow sees no quote after a blank

@@ -7,7 +7,7 @@ from mdscli.errors import DataError, UsageError, counted
 from mdscli.formats.footer import refuse_totals
 from mdscli.formats.layout import Expected
 from mdscli.formats.matrices import find_matrix
-from mdscli.formats.names import column_names, named_like_id
+from mdscli.formats.names import axis_columns, column_names, named_like_id
 from mdscli.formats.pairs import find_pairs
 from mdscli.formats.roles import Roles, as_table, carried_columns, rows_of
 from mdscli.formats.sheets import read_sheet
@@ -23,7 +23,7 @@ def read_dataset(data: object, settings: Settings, workers: Workers, log: Log) -
     dataset: Table | Matrix | None = find_pairs(sheet, settings, workers.memory)
     dataset = dataset or find_matrix(sheet, settings, len(ids) if ids else None, workers.memory, log)
     if dataset is None:
-        if not sheet.bare and "MDS1" not in (sheet.names or ()):
+        if not sheet.bare and not axis_columns(sheet.names):
             refuse_totals(sheet)
         dataset = as_table(sheet, settings, log)
     if ids is None:

@@ -7,7 +7,7 @@ import numpy as np
 from mdscli.errors import DataError, quoted
 from mdscli.formats.layout import Layout, skipped_text
 from mdscli.formats.names import named_like_total
-from mdscli.formats.records import BLANKS, Chunk, Record, count_byte, split_line, trimmed_length
+from mdscli.formats.records import BLANKS, Chunk, Record, count_byte, split_line
 from mdscli.model import Log, Sheet
 
 _SENTENCE = re.compile(r"[#*(©].*|.*:(\s.*)?|(\S+\s+){3}.*")
@@ -35,24 +35,20 @@ def without_prose(chunk: Chunk, layout: Layout, log: Log) -> Chunk:
     return chunk._replace(data=data[:end])
 
 
-def _fits(cells: list[str], layout: Layout) -> bool:
-    return len(cells) >= layout.needed and trimmed_length(cells) <= layout.width
-
-
 def _may_be_prose(cells: list[str], layout: Layout) -> bool:
     values = layout.notation.numbers(cells)
     words, numbers = np.isinf(values), np.isfinite(values)
     if layout.sep == BLANKS:
         return bool(words.sum() > (max(numbers.sum(), len(layout.worded)) if numbers.any() else 0))
     first = int(np.argmax(words | numbers))
-    if _fits(cells, layout):
+    if layout.fits(cells):
         return bool(words.sum() == 1 and not numbers.any() and first <= min(layout.worded, default=first))
     return bool(words[first] and (not numbers.any() or first not in layout.worded or _SENTENCE.fullmatch(cells[first])))
 
 
 def _is_prose(record: Record, after_gap: bool, layout: Layout) -> bool:
     """A lone cell in a row of full width could also be an id without values."""
-    if not _fits(record.cells, layout) or after_gap:
+    if not layout.fits(record.cells) or after_gap:
         return True
     if layout.sep == BLANKS:
         return len(layout.worded) < layout.width and sum(map(str.isalpha, record.cells)) > len(layout.worded) + 1

@@ -46,7 +46,7 @@ def _id_by_name(sheet: Sheet, names: list[str], free: list[int]) -> int | None:
 
 
 def find_label(sheet: Sheet, free: list[int], decided: set[int]) -> int | None:
-    for column in free if sheet.names else ():
+    for column in free:
         if sheet.names and named_like_label(sheet.names[column]):
             return column
     if worded := [column for column in free if column in sheet.worded]:

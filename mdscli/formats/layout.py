@@ -40,6 +40,10 @@ class Layout:
     exact: bool = False  # every line is a row: there can be no footer
     description: str = ""
 
+    def fits(self, cells: list[str]) -> bool:
+        """Whether a row has the table's fields, give or take trailing separators."""
+        return len(cells) >= self.needed and trimmed_length(cells) <= self.width
+
 
 def empty(source: str) -> DataError:
     return DataError(f"{source} is empty: it has no rows of data")
@@ -70,7 +74,7 @@ def find_layout(head: Chunk, source: str, settings: Settings, expected: Expected
         log.warnings.append(skipped_text(titles, source, "above"))
     description = _description(sep, notation, None if header is None else records[header].line)
 
-    texts = _text_columns(sample, start, names, width, expected)
+    texts = _text_columns(sample, start, names, expected)
     needed = max(sample.needed, trimmed_length(names or []))
     worded = frozenset(np.flatnonzero(~sample.numeric).tolist())
     exact = own is not None or sample.triangle_start is not None
@@ -116,19 +120,15 @@ def _names(sample: Sample, header: int, sep: str, source: str) -> list[str]:
     return (names + [""] * sample.width)[: sample.width]
 
 
-def _text_columns(
-    sample: Sample, start: int, names: list[str] | None, width: int, expected: Expected
-) -> tuple[int, ...]:
+def _text_columns(sample: Sample, start: int, names: list[str] | None, expected: Expected) -> tuple[int, ...]:
     """The columns that may turn out to be ids, labels or otherwise carried."""
-    values, filled = sample.values[start:], sample.filled[start:]
-    values = values if sample.triangle_start is not None else values[sample.fits[start:]]
-    named = np.array([bool(names and names[column]) for column in range(sample.width)])
-    used = np.flatnonzero(filled.any(axis=0) | named)
-    live = used.tolist() + list(range(sample.width, width))  # unnamed empty columns have no position
-    texts = {live[column] for column in expected.as_text(names and [names[column] for column in live], len(live))}
-    ids = [cells[0].strip() for _, cells in sample.records[start:]]
     if sample.triangle_start is not None:
         return (0,)
+    width, values, filled = sample.width, sample.values[start:][sample.fits[start:]], sample.filled[start:]
+    named = np.array([bool(names and names[column]) for column in range(width)])
+    live = np.flatnonzero(filled.any(axis=0) | named).tolist()  # unnamed empty columns have no position
+    texts = {live[column] for column in expected.as_text(names and [names[column] for column in live], len(live))}
+    ids = [cells[0].strip() for _, cells in sample.records[start:]]
     worded = set(np.flatnonzero(np.isinf(values).any(axis=0)).tolist())
     if names and (lead := first_distance_column(names, cleaned(ids))):
         return tuple(sorted({*range(lead), *worded, *range(max(sample.needed, lead + len(ids)), width)}))

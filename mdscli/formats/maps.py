@@ -1,4 +1,4 @@
-"""Saved maps: a NumPy archive of numbers and one JSON header. docs/map-format.md describes it."""
+"""Saved maps: a NumPy archive of numbers and one JSON header. docs/saved-maps.md describes it."""
 
 import io
 import zipfile
@@ -71,7 +71,7 @@ def read_map(path: Path) -> SavedMap:
 
 
 def _fits_together(saved: SavedMap) -> bool:
-    placement, recipe, count = saved.placement, saved.recipe, len(saved.embedding.points)
+    placement, recipe, rows = saved.placement, saved.recipe, saved.embedding.rows
     inputs, axes = placement.arrays["points" if placement.rule == "stress" else "weights"].shape
     measured = recipe.metric is not None and placement.rule != "linear"
     return (
@@ -79,7 +79,8 @@ def _fits_together(saved: SavedMap) -> bool:
         and placement.rule in ("linear", "squared", "stress")
         and placement.turn.shape == (axes, *placement.shift.shape) == (axes, *saved.embedding.points.shape[1:])
         and (saved.reference.shape == (inputs, len(recipe.features)) if measured else inputs == len(recipe.features))
-        and all(len(cells) == count for cells in (saved.embedding.rows.ids, *saved.embedding.rows.carried.values()))
+        and (not rows.given_ids or len(rows.given_ids) == rows.count)
+        and all(len(cells) == rows.count for cells in rows.carried.values())
     )
 
 

@@ -23,11 +23,15 @@ def is_pair_header(names: Sequence[str] | None) -> bool:
     return [name.strip().lower() for name in (names or [])[:3]] == ["a", "b", "distance"]
 
 
+def _first_columns(names: Sequence[str]) -> dict[str, int]:
+    return {name: column for column, name in reversed(list(enumerate(names)))}
+
+
 def axis_columns(names: Sequence[str] | None) -> list[int]:
     """Where MDS1, MDS2, ... stand. A table that has them is a map."""
     if not names or "MDS1" not in names:
         return []
-    columns = {name: column for column, name in reversed(list(enumerate(names)))}
+    columns = _first_columns(names)
     found = []
     for axis in axis_names(len(names)):
         if axis not in columns:
@@ -38,7 +42,7 @@ def axis_columns(names: Sequence[str] | None) -> list[int]:
 
 def is_own_map(names: Sequence[str] | None) -> bool:
     """As mdscli writes it: the id, then the axes. Another program may have moved the columns."""
-    return bool(names) and axis_columns(names)[:1] == [1]
+    return axis_columns(names)[:1] == [1]
 
 
 def positional_names(width: int) -> list[str]:
@@ -75,7 +79,7 @@ def find_columns(names: Sequence[str], wanted: Columns, option: str) -> list[int
     """Names, positions and ranges such as 2-5, in a list or between commas."""
     if isinstance(wanted, str | int):
         wanted = [wanted] if wanted in names else str(wanted).split(",")
-    known = {name: column for column, name in reversed(list(enumerate(names)))}
+    known = _first_columns(names)
     found: list[int] = []
     for part in (str(part).strip() for part in wanted):
         if part in known:

@@ -1,4 +1,4 @@
-"""Coordinates, distances and reports as bytes, a piece at a time."""
+"""Coordinates and distances as bytes, a piece at a time."""
 
 import io
 import re
