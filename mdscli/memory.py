@@ -10,7 +10,7 @@ from typing import IO
 import numpy as np
 
 from mdscli.errors import DataError
-from mdscli.model import Floats
+from mdscli.model.arrays import Floats
 
 
 def container_limits(*files: str) -> list[list[str]]:

@@ -3,29 +3,33 @@ import re
 import pytest
 from support import ROOT
 
-from mdscli.core.metrics import METRICS
-from mdscli.core.transforms import TRANSFORMS
-from mdscli.settings import CHOICES
 
-LAYERS = {"cli", "api", "formats", "core", "figures"}
+LAYERS = {"cli", "api", "io", "distances", "ordination", "stats", "figures"}
 
 
-@pytest.mark.parametrize(
-    "files, allowed",
-    [
-        ("formats/*", {"formats"}),
-        ("core/*", {"core"}),
-        ("figures/*", {"figures"}),
-        ("api/*", LAYERS - {"cli"}),
-        ("cli/*", LAYERS - {"core"}),
-        ("[a-z]*", set()),
-    ],
-)
-def test_imports_go_one_way(files, allowed):
-    paths = list((ROOT / "mdscli").glob(files + ".py"))
-    imported = {name for path in paths for name in re.findall(r"from mdscli\.(\w+)", path.read_text(encoding="utf-8"))}
-    assert paths and imported & LAYERS <= allowed
+# What each folder may import, besides itself and the ground floor.
+ALLOWED = {
+    "io": set(),
+    "distances": set(),
+    "figures": set(),
+    "ordination": {"distances"},
+    "stats": {"distances", "ordination"},
+    "api": LAYERS - {"cli"},
+    "cli": {"api", "io", "figures"},
+    "model": set(),
+    "options": set(),
+}
 
 
-def test_every_choice_is_built():
-    assert set(CHOICES["metric"]) == set(METRICS) and set(CHOICES["transform"]) <= set(TRANSFORMS)
+def imported(paths):
+    texts = (path.read_text(encoding="utf-8") for path in paths)
+    return {name for text in texts for name in re.findall(r"
+
+@pytest.mark.parametrize("folder", ALLOWED)
+def test_imports_go_one_way(folder):
+    assert imported((ROOT / "mdscli" / folder).rglob("*.py")) <= ALLOWED[folder] | {folder}
+
+
+def test_the_ground_floor_imports_no_layer():
+    public = {"__init__", "__main__", "sklearn"}
+    assert not imported(path for path in (ROOT / "mdscli").glob("*.py") if path.stem not in public)

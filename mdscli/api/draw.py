@@ -7,13 +7,17 @@ import numpy as np
 from mdscli.api.embed import embed
 from mdscli.api.job import Job
 from mdscli.api.measure import Measurement, measure, read
-from mdscli.core import quality
 from mdscli.errors import DataError, UsageError, counted, listed
 from mdscli.figures.groups import Column
 from mdscli.figures.scene import Scene, map_scene, scree_scene, shepard_scene
-from mdscli.formats.datasets import read_metadata
-from mdscli.formats.reports import read_report
-from mdscli.model import Dataset, Embedding, Log, Report, Table, find_column
+from mdscli.io.datasets import read_metadata
+from mdscli.io.reports import read_report
+from mdscli.model.datasets import Dataset, Table
+from mdscli.model.log import Log
+from mdscli.model.maps import Embedding
+from mdscli.model.report import Report
+from mdscli.model.sheet import find_column
+from mdscli.ordination import quality
 from mdscli.settings import FIT_OPTIONS, MATRIX_OPTIONS, TABLE_OPTIONS, Path, Style
 
 SCREE_AXES = {"classical": 10, "stress": 6, "nonmetric": 6}

@@ -7,19 +7,22 @@ import numpy as np
 from mdscli.api.job import Job, naming
 from mdscli.api.measure import Measurement, require_few_enough
 from mdscli.api.report import fit_summary, point_stress, report_of
-from mdscli.core import orientation, quality
-from mdscli.core.blocks import Distances, Measured, Subset, expecting, stored_if_it_fits
-from mdscli.core.classical import classical, principal_components
-from mdscli.core.eigen import basis_size
-from mdscli.core.fit import Fit, padded
-from mdscli.core.iterative import iterative
-from mdscli.core.matrix import NAME_SIMILARITY
-from mdscli.core.metrics import is_euclidean
-from mdscli.core.placement import place
+from mdscli.distances.blocks import Distances, Measured, Subset, expecting, stored_if_it_fits
+from mdscli.distances.matrix import NAME_SIMILARITY
+from mdscli.distances.metrics import is_euclidean
 from mdscli.errors import DataError, counted
-from mdscli.formats.datasets import read_dataset
+from mdscli.io.datasets import read_dataset
 from mdscli.memory import machine_memory, require_memory
-from mdscli.model import Embedding, Floats, Ints, Log, Matrix, Placement, SavedMap, Table, axis_names
+from mdscli.model.arrays import Floats, Ints
+from mdscli.model.datasets import Matrix, Table
+from mdscli.model.log import Log
+from mdscli.model.maps import Embedding, Placement, SavedMap, axis_names
+from mdscli.ordination import orientation, quality
+from mdscli.ordination.classical import classical, principal_components
+from mdscli.ordination.eigen import basis_size
+from mdscli.ordination.fit import Fit, padded
+from mdscli.ordination.placement import place
+from mdscli.ordination.stress.iterative import iterative
 from mdscli.settings import Settings
 
 LANDMARK_AXES = 32  # the sample's first axes are not quite everyone's, but these span them

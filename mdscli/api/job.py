@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from mdscli.errors import DataError, PairError, RowError, quoted
-from mdscli.model import Dataset, Ints, Log, Table
+from mdscli.model.arrays import Ints
+from mdscli.model.datasets import Dataset, Table
+from mdscli.model.log import Log
 from mdscli.settings import Settings
 from mdscli.workers import Progress, Workers
 

@@ -6,13 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mdscli.api.job import Job, naming
-from mdscli.core.blocks import Distances, Measured, WithBlanks, require_safe_size, stored_if_it_fits, strips
-from mdscli.core.matrix import distances_from_matrix
-from mdscli.core.metrics import gower_codes, gower_levels, metric_named
-from mdscli.core.transforms import apply_steps, learn_step
+from mdscli.distances.blocks import Distances, Measured, WithBlanks, require_safe_size, stored_if_it_fits, strips
+from mdscli.distances.matrix import distances_from_matrix
+from mdscli.distances.metrics import gower_codes, gower_levels, metric_named
+from mdscli.distances.transforms import apply_steps, learn_step
 from mdscli.errors import DataError, PairError, counted, listed, quoted
-from mdscli.formats.datasets import read_dataset
-from mdscli.model import Floats, Ints, Log, Mask, Matrix, Recipe, Rows, Table, spans
+from mdscli.io.datasets import read_dataset
+from mdscli.model.arrays import Floats, Ints, Mask, spans
+from mdscli.model.datasets import Matrix, Rows, Table
+from mdscli.model.log import Log
+from mdscli.model.recipe import Recipe
 from mdscli.settings import MATRIX_OPTIONS, TABLE_OPTIONS
 
 MOST_ROWS = 300_000  # for work on every pair, on one machine

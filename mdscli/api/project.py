@@ -7,12 +7,14 @@ import numpy as np
 from mdscli.api.embed import spread
 from mdscli.api.job import Job, naming
 from mdscli.api.measure import between, describe, usable_rows, with_codes
-from mdscli.core.blocks import Distances, Stored
-from mdscli.core.placement import place
-from mdscli.core.transforms import apply_steps
+from mdscli.distances.blocks import Distances, Stored
+from mdscli.distances.transforms import apply_steps
 from mdscli.errors import DataError, RowError, UsageError
-from mdscli.formats.new_rows import read_new_rows
-from mdscli.model import Embedding, Floats, Recipe, SavedMap
+from mdscli.io.new_rows import read_new_rows
+from mdscli.model.arrays import Floats
+from mdscli.model.maps import Embedding, SavedMap
+from mdscli.model.recipe import Recipe
+from mdscli.ordination.placement import place
 
 
 def project(saved: SavedMap, data: object, job: Job) -> Embedding:

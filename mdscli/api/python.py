@@ -12,12 +12,15 @@ from mdscli.api import embed as embedding_stage
 from mdscli.api.job import started
 from mdscli.api.measure import Measurement, measure, read, require_few_enough
 from mdscli.api.project import project
-from mdscli.core.blocks import WithBlanks, whole
-from mdscli.formats import writers
-from mdscli.formats.maps import map_bytes
-from mdscli.formats.outputs import Outputs
+from mdscli.distances.blocks import WithBlanks, whole
+from mdscli.io import writers
+from mdscli.io.maps import map_bytes
+from mdscli.io.outputs import Outputs
 from mdscli.memory import require_memory
-from mdscli.model import Embedding, Log, Report, Rows, SavedMap
+from mdscli.model.datasets import Rows
+from mdscli.model.log import Log
+from mdscli.model.maps import Embedding, SavedMap
+from mdscli.model.report import Report
 from mdscli.settings import FIT_OPTIONS, MATRIX_OPTIONS, TABLE_OPTIONS, Column, Columns, Path, Settings, Style
 
 if TYPE_CHECKING:

@@ -4,13 +4,15 @@ import numpy as np
 
 from mdscli.api.job import Job
 from mdscli.api.measure import Measurement
-from mdscli.core import quality
-from mdscli.core.blocks import TILE
-from mdscli.core.fit import Fit
-from mdscli.core.matrix import triangle_violations
-from mdscli.core.placement import ideal_distances
+from mdscli.distances.blocks import TILE
+from mdscli.distances.matrix import triangle_violations
 from mdscli.errors import counted
-from mdscli.model import Floats, Ints, Matrix, Report, explained_shares, spans, upper_tiles
+from mdscli.model.arrays import Floats, Ints, spans, upper_tiles
+from mdscli.model.datasets import Matrix
+from mdscli.model.report import Report, explained_shares
+from mdscli.ordination import quality
+from mdscli.ordination.fit import Fit
+from mdscli.ordination.placement import ideal_distances
 
 
 def report_of(

@@ -5,7 +5,7 @@ import click
 from mdscli.cli import options
 from mdscli.cli.run import refuse_terminal, running, separator
 from mdscli.errors import UsageError
-from mdscli.formats.streams import suffixes
+from mdscli.io.streams import suffixes
 
 
 @click.command(cls=options.Command)
@@ -33,7 +33,7 @@ def distance(source: str, output: str | None, to: str | None, **given: Any) -> N
     refuse_terminal(output if layout == "npy" else None, "an array")
     with running(source, "mdscli distance iris.data -o distances.csv", given, [output], []) as run:
         from mdscli.api.measure import matrix_rows, measure, read
-        from mdscli.formats.writers import matrix
+        from mdscli.io.writers import matrix
 
         rows, strips = matrix_rows(measure(read(source, run.job), run.job), layout, run.job)
         run.write(output, matrix(layout, rows, strips, sep, run.job.workers))

@@ -43,8 +43,8 @@ def embed(
     with running(source, "mdscli embed iris.data -o out.csv", given, [output, plot, report, save], []) as run:
         from mdscli.api.embed import embed as fit
         from mdscli.api.measure import measure, read
-        from mdscli.formats import writers
-        from mdscli.formats.reports import report_json
+        from mdscli.io import writers
+        from mdscli.io.reports import report_json
 
         measurement = measure(read(source, run.job), run.job)
         saved = fit(measurement, run.job, thorough=bool(report or save or to == "ordination"))
@@ -58,7 +58,7 @@ def embed(
         if report:
             run.write(report, report_json(embedding.report))
         if save:
-            from mdscli.formats.maps import map_bytes
+            from mdscli.io.maps import map_bytes
 
             run.write(save, map_bytes(saved))
         # Last, as standard output cannot be taken back if something else fails.

@@ -26,8 +26,8 @@ def project(map_file: str, source: str, output: str | None, plot: str | None, **
     sep, kind = separator(output), plot and figure_kind(plot)
     with running(source, "mdscli project old.map new.csv", given, [output, plot], [map_file]) as run:
         from mdscli.api.project import project as place
-        from mdscli.formats.maps import read_map
-        from mdscli.formats.writers import coordinates
+        from mdscli.io.maps import read_map
+        from mdscli.io.writers import coordinates
 
         saved = read_map(map_file)
         embedding = place(saved, source, run.job)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from mdscli.cli.console import ProgressBar, show_outcome
 from mdscli.errors import UsageError
-from mdscli.formats.outputs import Outputs
-from mdscli.formats.streams import suffixes
+from mdscli.io.outputs import Outputs
+from mdscli.io.streams import suffixes
 from mdscli.settings import Settings, Style
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def running(
     import logging
 
     from mdscli.api.job import started
-    from mdscli.model import Log
+    from mdscli.model.log import Log
 
     logging.disable()  # what matters among the libraries' failures comes back as an error
     log = Log()

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from matplotlib import font_manager
 
-from mdscli.model import Log
+from mdscli.model.log import Log
 
 BASE = "DejaVu Sans"  # ships with matplotlib
 _PREFERRED = re.compile("NotoSansCJK-Regular|SourceHanSans|PingFang|msyh|wqy|NotoSans.*Regular", re.I)

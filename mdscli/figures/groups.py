@@ -9,7 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from mdscli.errors import UsageError, quoted
-from mdscli.model import MISSING, Floats, Ints, Log, number_text
+from mdscli.model.arrays import Floats, Ints
+from mdscli.model.log import Log
+from mdscli.model.sheet import MISSING, number_text
 
 # Okabe and Ito's colours, then Paul Tol's: both sets are made to be told apart by colour-blind readers.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933", "#882255", "#222222")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mdscli.model import Floats
+from mdscli.model.arrays import Floats
 
 # Above, right, left, below, then the corners; then the same further out, on a leader line.
 _SIDES = np.array([(0, 1), (1, 0), (-1, 0), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)], float)

@@ -10,7 +10,7 @@ import orjson
 from mdscli.errors import DataError, missing_extra
 from mdscli.figures.groups import GREY, NO_GROUP, Groups, Scale
 from mdscli.figures.scene import Scene, marker_look
-from mdscli.model import Floats, Ints
+from mdscli.model.arrays import Floats, Ints
 from mdscli.settings import Style
 
 MOST_POINTS = 200_000

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mdscli.model import Floats, Ints
+from mdscli.model.arrays import Floats, Ints
 
 _CODE_BITS = 9
 

@@ -7,7 +7,11 @@ import numpy as np
 
 from mdscli.errors import DataError, UsageError, listed
 from mdscli.figures.groups import GREY, PALETTE, SHAPES, Column, Groups, Scale, colouring, plain_colour, shaping
-from mdscli.model import Embedding, Floats, Ints, Log, Mask, Report, Rows, axis_names, explained_shares
+from mdscli.model.arrays import Floats, Ints, Mask
+from mdscli.model.datasets import Rows
+from mdscli.model.log import Log
+from mdscli.model.maps import Embedding, axis_names
+from mdscli.model.report import Report, explained_shares
 from mdscli.settings import Style
 
 NAMED_UP_TO = 60  # rows, by default

@@ -22,7 +22,8 @@ from mdscli.figures.keys import MARKERS, add_keys, printable
 from mdscli.figures.names import place_names
 from mdscli.figures.raster import crowd_image
 from mdscli.figures.scene import CROWD, Scene, marker_look
-from mdscli.model import Floats, Log
+from mdscli.model.arrays import Floats
+from mdscli.model.log import Log
 from mdscli.settings import Style
 
 INK = "#333333"

@@ -1,0 +1,1 @@
+"""Which columns name the rows, which are measured and which are carried."""

@@ -1,0 +1,1 @@
+"""Recognising distances in a file: squares, triangles and lists of pairs."""

@@ -1,0 +1,1 @@
+"""The iterative methods, which minimise stress."""
