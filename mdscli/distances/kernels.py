@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from mdscli.compiled import compiled
 from mdscli.model.arrays import Floats, spans
 
 SQUARE, ABSOLUTE, LARGEST, RELATIVE, UNEQUAL, CAPPED, POWER, ENTROPY = range(8)
@@ -102,12 +103,6 @@ def _aligned_zeros(height: int, width: int, room: Floats | None = None) -> Float
 
 
 def _compiled(kind: int) -> Callable[[Floats, Floats, Floats], None]:
-    import numba.extending
-
-    jit: Any = numba.njit
-    register: Any = numba.extending.register_jitable
-    register(error_model="numpy")(accumulate)
-
     def kernel(left: Floats, across: Floats, out: Floats) -> None:
         # Blocks of `across` stay in the first cache, and four features at once save loads and stores.
         features, width = across.shape
@@ -127,9 +122,4 @@ def _compiled(kind: int) -> Callable[[Floats, Floats, Floats], None]:
                         for j in columns:
                             out[row, j] = accumulate(kind, out[row, j], left[row, f], across[f, j], 0.0)
 
-    signature = "void(f8[:, :], f8[:, ::1], f8[:, ::1])"
-    try:
-        compiled = jit(signature, nogil=True, error_model="numpy", cache=True)(kernel)
-    except (RuntimeError, OSError):  # nowhere to write the cache
-        compiled = jit(signature, nogil=True, error_model="numpy")(kernel)
-    return compiled  # type: ignore[no-any-return]
+    return compiled(kernel, "void(f8[:, :], f8[:, ::1], f8[:, ::1])", accumulate)
