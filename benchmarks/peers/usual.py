@@ -1,4 +1,4 @@
-"""The scripts that people would write instead: `python peers.py NAME INPUT OUTPUT [METRIC]`.
+"""The scripts that people would write instead: `python usual.py NAME INPUT OUTPUT [METRIC]`.
 
 Each imports only what it uses, since imports are part of its time.
 """
