@@ -3,7 +3,6 @@ import re
 import pytest
 from support import ROOT
 
-
 LAYERS = {"cli", "api", "io", "distances", "ordination", "stats", "figures"}
 
 
@@ -23,7 +22,8 @@ ALLOWED = {
 
 def imported(paths):
     texts = (path.read_text(encoding="utf-8") for path in paths)
-    return {name for text in texts for name in re.findall(r"
+    return {name for text in texts for name in re.findall(r"from mdscli\.(\w+)", text)} & LAYERS
+
 
 @pytest.mark.parametrize("folder", ALLOWED)
 def test_imports_go_one_way(folder):

@@ -17,24 +17,28 @@ from mdscli.model.log import Log
 from mdscli.model.maps import Embedding
 from mdscli.model.report import Report
 from mdscli.model.sheet import find_column
+from mdscli.options.rules import Path
+from mdscli.options.style import Style
 from mdscli.ordination import quality
-from mdscli.settings import FIT_OPTIONS, MATRIX_OPTIONS, TABLE_OPTIONS, Path, Style
 
 SCREE_AXES = {"classical": 10, "stress": 6, "nonmetric": 6}
 
 
 def scene_of_input(data: object, fit: Path | None, style: Style, job: Job, solid: bool) -> Scene:
     """Coordinates are drawn as they are. Anything else is fitted first."""
-    settings, dataset = job.settings, read(data, job)
+    options, dataset = job.options, read(data, job)
     if isinstance(dataset, Table) and dataset.is_map:
-        unfit = (*FIT_OPTIONS, *TABLE_OPTIONS, *MATRIX_OPTIONS, "scheduler")
-        settings.forbid(unfit, f"does not apply: {dataset.sheet.source} holds coordinates already")
+        reason = f"does not apply: {dataset.sheet.source} holds coordinates already"
+        for group in (options.fitting, options.measuring, options.matrices):
+            group.forbid_all(reason, but=["from_"])
+        options.roles.forbid(["features", "exclude"], reason)
+        options.running.forbid(["scheduler"], reason)
         report = {} if fit is None else read_report(fit, dataset.values)
         return scene_of(Embedding(dataset.rows, dataset.values, report), dataset, None, style, job, solid)
     if fit is not None:
         raise UsageError(f"--fit describes coordinates, but {dataset.sheet.source} has no column MDS1")
-    if "k" not in settings.given:
-        job = replace(job, settings=replace(settings, k=max([2, *style.axes])))
+    if "k" not in options.fitting.given:
+        job = job.but(fitting=replace(options.fitting, k=max([2, *style.axes])))
     measurement = measure(dataset, job)
     return scene_of(embed(measurement, job, thorough=False).embedding, dataset, measurement, style, job, solid)
 
@@ -47,7 +51,7 @@ def scene_of(
         return _scree(embedding.report, measurement, style, job)
     if style.kind == "shepard":
         return _shepard(embedding, measurement, style, job)
-    metadata = None if style.metadata is None else _Metadata(style.metadata, dataset, job)
+    metadata = None if job.options.joining.metadata is None else _Metadata(job.options.joining.metadata, dataset, job)
     rows = embedding.rows
     label = None if rows.label is None else Column(rows.label, rows.carried[rows.label])
     colour = label if style.color is None else _column(style.color, "--color", dataset, metadata)
@@ -72,7 +76,7 @@ class _Metadata:
     """More columns, joined by id."""
 
     def __init__(self, data: object, dataset: Dataset, job: Job) -> None:
-        self.table = read_metadata(data, job.settings.encoding, job.workers, job.log)
+        self.table = read_metadata(data, job.options.reading.encoding, job.workers, job.log)
         source, ids = self.table.sheet.source, dataset.rows.ids
         self.names = [name for name in self.table.names if name != self.table.rows.id_name]
         dataset.rows.require_distinct(dataset.sheet.source)
@@ -109,18 +113,18 @@ def _scree(report: Report, measurement: Measurement | None, style: Style, job: J
         if "eigenvalues" not in report:
             raise UsageError("--kind scree needs the table or matrix itself, or the --fit report of a classical map")
         return scree_scene(report, None, style)
-    settings, count = job.settings, len(measurement.kept)
+    fitting, count = job.options.fitting, len(measurement.kept)
     most = min(
-        settings.k if "k" in settings.given else SCREE_AXES[settings.method],
-        (settings.landmarks or count) - 1,
+        fitting.k if "k" in fitting.given else SCREE_AXES[fitting.method],
+        (fitting.landmarks or count) - 1,
         count - 1,
     )
 
     def refit(k: int) -> Report:
-        quiet = replace(job, settings=replace(settings, k=k, align=None, point_stress=False), log=Log())
+        quiet = replace(job.but(fitting=replace(fitting, k=k, align=None, point_stress=False)), log=Log())
         return report if k == report["k"] else embed(measurement, quiet, thorough=False).embedding.report
 
-    if settings.method == "classical":
+    if fitting.method == "classical":
         return scree_scene(refit(most), None, style)
     return scree_scene(report, [refit(k)["stress"] for k in range(1, most + 1)], style)
 
@@ -129,7 +133,7 @@ def _shepard(embedding: Embedding, measurement: Measurement | None, style: Style
     if measurement is None:
         raise UsageError("--kind shepard needs the distances: give the table or matrix itself, not its coordinates")
     given, fitted = quality.compared_pairs(
-        measurement.distances, embedding.points[measurement.kept], job.settings.seed, job.workers
+        measurement.distances, embedding.points[measurement.kept], job.options.running.seed, job.workers
     )
     ties = embedding.report.get("ties")
     aims = quality.aims(given, fitted, ties)

@@ -17,6 +17,7 @@ from mdscli.model.arrays import Floats, Ints
 from mdscli.model.datasets import Matrix, Table
 from mdscli.model.log import Log
 from mdscli.model.maps import Embedding, Placement, SavedMap, axis_names
+from mdscli.options import Fitting
 from mdscli.ordination import orientation, quality
 from mdscli.ordination.classical import classical, principal_components
 from mdscli.ordination.eigen import basis_size
@@ -30,15 +31,15 @@ LANDMARK_AXES = 32  # the sample's first axes are not quite everyone's, but thes
 
 def embed(measurement: Measurement, job: Job, thorough: bool) -> SavedMap:
     """`thorough` also works out what only the report shows."""
-    settings, dataset, kept = job.settings, measurement.dataset, measurement.kept
+    options, dataset, kept = job.options.fitting, measurement.dataset, measurement.kept
     landmarks = _landmarks(len(kept), job)
     measurement = _planned(measurement, landmarks, job)
-    anchors = None if settings.align is None else _anchors(measurement, job)
+    anchors = None if options.align is None else _anchors(measurement, job)
 
     fitted = np.arange(len(kept)) if landmarks is None else landmarks
     with naming(dataset, kept[fitted]):
         fit = _solve(measurement, landmarks, job, thorough)
-    if fit.inverted and isinstance(dataset, Matrix) and settings.similarity is None:
+    if fit.inverted and isinstance(dataset, Matrix) and job.options.matrices.similarity is None:
         raise DataError(
             f"{dataset.sheet.source}: a negative eigenvalue outweighs the largest, which suggests similarities. "
             f"{NAME_SIMILARITY}"
@@ -50,14 +51,12 @@ def embed(measurement: Measurement, job: Job, thorough: bool) -> SavedMap:
             to_landmarks = Subset(measurement.distances, np.arange(len(kept)), landmarks)
             raw = place(fit.rule, fit.arrays, measurement.prepared, to_landmarks, job.workers)
 
-    points, turn, shift = _oriented(raw, settings.k, is_ready=settings.method == "classical" and landmarks is None)
-    if empty := [name for axis, name in enumerate(axis_names(settings.k)) if not turn[:, axis].any()]:
+    points, turn, shift = _oriented(raw, options.k, is_ready=options.method == "classical" and landmarks is None)
+    if empty := [name for axis, name in enumerate(axis_names(options.k)) if not turn[:, axis].any()]:
         zeros = f"{empty[0]} is" if len(empty) == 1 else f"{empty[0]} to {empty[-1]} are"
-        job.log.warnings.append(
-            f"the data fills {settings.k - len(empty)} of the {settings.k} axes, so {zeros} all zero"
-        )
+        job.log.warnings.append(f"the data fills {options.k - len(empty)} of the {options.k} axes, so {zeros} all zero")
     report = report_of(measurement, fit, points, landmarks, job, thorough)
-    shares = point_stress(measurement, fit, points, landmarks, job) if settings.point_stress else None
+    shares = point_stress(measurement, fit, points, landmarks, job) if options.point_stress else None
     if anchors is not None:
         rotation, offset = orientation.alignment(points[anchors[0]], anchors[1])
         points, turn, shift = points @ rotation + offset, turn @ rotation, shift @ rotation + offset
@@ -84,43 +83,48 @@ def spread(values: Floats, kept: Ints, count: int) -> Floats:
 
 
 def _landmarks(count: int, job: Job) -> Ints | None:
-    wanted = job.settings.landmarks
+    wanted = job.options.fitting.landmarks
     if wanted is None or wanted >= count:
         return None
-    return np.sort(np.random.default_rng(job.settings.seed).choice(count, wanted, replace=False))
+    return np.sort(np.random.default_rng(job.options.running.seed).choice(count, wanted, replace=False))
 
 
-def _is_linear(distances: Distances, settings: Settings) -> bool:
-    return settings.method == "classical" and isinstance(distances, Measured) and is_euclidean(distances.metric)
+def _is_linear(distances: Distances, options: Fitting) -> bool:
+    return options.method == "classical" and isinstance(distances, Measured) and is_euclidean(distances.metric)
 
 
 def _planned(measurement: Measurement, landmarks: Ints | None, job: Job) -> Measurement:
     """Refuses what is hopeless, and tells the distances how many of them will be asked for."""
-    settings, distances, count = job.settings, measurement.distances, len(measurement.kept)
+    options, distances, count = job.options.fitting, measurement.distances, len(measurement.kept)
     fitted = count if landmarks is None else len(landmarks)
-    linear = _is_linear(distances, settings)
-    if not linear or settings.point_stress:
+    linear = _is_linear(distances, options)
+    if not linear or options.point_stress:
         require_few_enough(fitted, job)
-    vectors = 4 * count * settings.k + (0 if linear else 2 * fitted * min(basis_size(settings.k), fitted))
-    require_memory(8 * vectors, machine_memory(), f"-k {settings.k} on {count:,} rows", "Lower -k, or use --landmarks.")
+    vectors = 4 * count * options.k + (0 if linear else 2 * fitted * min(basis_size(options.k), fitted))
+    require_memory(8 * vectors, machine_memory(), f"-k {options.k} on {count:,} rows", "Lower -k, or use --landmarks.")
     distances = expecting(distances, count * min(fitted, count / 2))
     # Classical stress looks at every pair again, so a small matrix is worth keeping.
-    twice = settings.method == "classical" and not linear and fitted == count <= quality.EXACT_UP_TO
+    twice = options.method == "classical" and not linear and fitted == count <= quality.EXACT_UP_TO
     return replace(measurement, distances=stored_if_it_fits(distances, job.workers) if twice else distances)
 
 
 def _solve(measurement: Measurement, landmarks: Ints | None, job: Job, thorough: bool) -> Fit:
-    settings, distances, rows, k = job.settings, measurement.distances, measurement.prepared, job.settings.k
-    linear = _is_linear(distances, settings)
+    options, distances, rows, k = (
+        job.options.fitting,
+        measurement.distances,
+        measurement.prepared,
+        job.options.fitting.k,
+    )
+    linear = _is_linear(distances, options)
     if landmarks is not None:
         distances, rows = Subset(distances, landmarks, landmarks), rows[landmarks]
         k = max(k, min(max(LANDMARK_AXES, 2 * k), len(landmarks) // 8))
-    if settings.method != "classical":
-        return iterative(distances, settings, job.workers)
+    if options.method != "classical":
+        return iterative(distances, options, job.options.running.seed, job.workers)
     fit = (
         principal_components(rows, k, job.workers)
         if linear
-        else classical(distances, k, settings.correction, thorough, job.workers)
+        else classical(distances, k, options.correction, thorough, job.workers)
     )
     return fit if landmarks is None else replace(fit, warnings=[], known=None)
 
@@ -137,8 +141,8 @@ def _oriented(raw: Floats, k: int, is_ready: bool) -> tuple[Floats, Floats, Floa
 
 def _anchors(measurement: Measurement, job: Job) -> tuple[Ints, Floats]:
     """The rows that --align's reference has as well, and where it has them."""
-    k, dataset = job.settings.k, measurement.dataset
-    reference = read_dataset(job.settings.align, Settings(), job.workers, Log())
+    k, dataset = job.options.fitting.k, measurement.dataset
+    reference = read_dataset(job.options.fitting.align, Settings(), job.workers, Log())
     source = reference.sheet.source
     if not (isinstance(reference, Table) and reference.is_map and len(reference.features) >= k):
         raise DataError(f"--align needs coordinates with the columns MDS1 to MDS{k}, which {source} does not have")

@@ -2,33 +2,39 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from mdscli.errors import DataError, PairError, RowError, quoted
 from mdscli.model.arrays import Ints
 from mdscli.model.datasets import Dataset, Table
 from mdscli.model.log import Log
-from mdscli.settings import Settings
+from mdscli.options import Options
 from mdscli.workers import Progress, Workers
 
 
 @dataclass(frozen=True)
 class Job:
-    settings: Settings
+    options: Options
     workers: Workers
     log: Log
 
+    def but(self, **groups: Any) -> "Job":
+        """The same job with some groups of options replaced."""
+        return replace(self, options=replace(self.options, **groups))
+
 
 @contextmanager
-def started(settings: Settings, log: Log, progress: Progress | None = None) -> Iterator[Job]:
-    if settings.scheduler is None:
-        workers = Workers(settings.threads, settings.memory, progress)
+def started(options: Options, log: Log, progress: Progress | None = None) -> Iterator[Job]:
+    running = options.running
+    if running.scheduler is None:
+        workers = Workers(running.threads, running.memory, progress)
     else:
         from mdscli.cluster import Cluster
 
-        workers = Cluster(settings.scheduler, settings.threads, settings.memory, progress)
+        workers = Cluster(running.scheduler, running.threads, running.memory, progress)
     with workers:
-        yield Job(settings, workers, log)
+        yield Job(options, workers, log)
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from mdscli.model.arrays import Floats, Ints, Mask, spans
 from mdscli.model.datasets import Matrix, Rows, Table
 from mdscli.model.log import Log
 from mdscli.model.recipe import Recipe
-from mdscli.settings import MATRIX_OPTIONS, TABLE_OPTIONS
+from mdscli.settings import Settings
 
 MOST_ROWS = 300_000  # for work on every pair, on one machine
 _SCALE_FREE = ("mahalanobis", "canberra", "jaccard", "hamming", "gower")
@@ -32,7 +32,7 @@ class Measurement:
 
 
 def read(data: object, job: Job) -> Table | Matrix:
-    dataset = read_dataset(data, job.settings, job.workers, job.log)
+    dataset = read_dataset(data, Settings.merged(job.options), job.workers, job.log)
     describe(dataset, job.log)
     return dataset
 
@@ -63,7 +63,7 @@ def measure(dataset: Table | Matrix, job: Job) -> Measurement:
 
 
 def require_few_enough(count: int, job: Job) -> None:
-    if count > MOST_ROWS and job.settings.scheduler is None:
+    if count > MOST_ROWS and job.options.running.scheduler is None:
         raise DataError(
             f"{count:,} rows have {count * (count - 1) // 2:.1e} pairs, "
             f"and one machine takes up to {MOST_ROWS:,} rows. "
@@ -72,14 +72,17 @@ def require_few_enough(count: int, job: Job) -> None:
 
 
 def _measure_matrix(matrix: Matrix, job: Job) -> Measurement:
-    settings, source = job.settings, matrix.sheet.source
-    unless = "" if settings.from_ else " (--from table reads it as features)"
-    settings.forbid([*TABLE_OPTIONS, "no_id", "scheduler"], f"does not apply: {source} holds distances already{unless}")
+    options, source = job.options, matrix.sheet.source
+    unless = "" if options.matrices.from_ else " (--from table reads it as features)"
+    reason = f"does not apply: {source} holds distances already{unless}"
+    options.measuring.forbid_all(reason)
+    options.roles.forbid(["features", "exclude", "no_id"], reason)
+    options.running.forbid(["scheduler"], reason)
     everyone = np.arange(matrix.rows.count)
     with naming(matrix, everyone, after=unless):
         try:
             distances, kept, steps = distances_from_matrix(
-                matrix.values, settings.symmetrize, settings.similarity, job.workers, job.log
+                matrix.values, options.matrices.symmetrize, options.matrices.similarity, job.workers, job.log
             )
         except PairError:
             raise
@@ -90,31 +93,31 @@ def _measure_matrix(matrix: Matrix, job: Job) -> Measurement:
 
 
 def _measure_table(table: Table, job: Job) -> Measurement:
-    settings = job.settings
-    settings.forbid(
-        MATRIX_OPTIONS, f"does not apply: {table.sheet.source} is a table (--from matrix reads it as distances)"
+    options = job.options.measuring
+    job.options.matrices.forbid_all(
+        f"does not apply: {table.sheet.source} is a table (--from matrix reads it as distances)", but=["from_"]
     )
-    missing = "pairwise" if settings.metric == "gower" and "missing" not in settings.given else settings.missing
+    missing = "pairwise" if options.metric == "gower" and "missing" not in options.given else options.missing
     levels = {name: gower_levels(cells) for name, cells in table.categories.items()}
-    recipe = Recipe([*table.features, *levels], settings.metric, settings.minkowski_p, missing, levels=levels)
+    recipe = Recipe([*table.features, *levels], options.metric, options.minkowski_p, missing, levels=levels)
     kept, values, codes = usable_rows(table, recipe, job.log, most_dropped=0.5)
 
     stages = [("fill", "--missing mean")] * (missing == "mean") + [
-        (name, f"--transform {name}") for name in settings.transform
+        (name, f"--transform {name}") for name in options.transform
     ]
-    metric = metric_named(settings.metric, settings.minkowski_p)
+    metric = metric_named(options.metric, options.minkowski_p)
     steps = []
-    for name, option in stages + [(name, f"--metric {settings.metric}") for name in metric.steps]:
-        steps.append(learn_step(name, values, settings.pseudocount))
+    for name, option in stages + [(name, f"--metric {options.metric}") for name in metric.steps]:
+        steps.append(learn_step(name, values, options.pseudocount))
         with naming(table, kept, after=f", for which {option} is undefined"):
             values = apply_steps(steps[-1:], values)
-    if settings.metric == "minkowski" and abs(np.log10(np.ptp(values, axis=0).max() or 1)) * settings.minkowski_p > 200:
+    if options.metric == "minkowski" and abs(np.log10(np.ptp(values, axis=0).max() or 1)) * options.minkowski_p > 200:
         raise DataError(
             "these values cannot be raised to so high a --minkowski-p. Use --metric chebyshev, or --transform minmax"
         )
-    if settings.metric not in _SCALE_FREE:
+    if options.metric not in _SCALE_FREE:
         _warn_of_dominance(values, table.features, job.log)
-    job.log.summary["distance"] = " → ".join([*settings.transform, settings.metric])
+    job.log.summary["distance"] = " → ".join([*options.transform, options.metric])
     prepared = with_codes(values, codes)
     recipe = replace(recipe, steps=tuple(steps))
     return Measurement(table, kept, recipe, prepared, between(prepared, prepared, recipe, len(kept) ** 2 / 2))

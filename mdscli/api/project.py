@@ -15,15 +15,16 @@ from mdscli.model.arrays import Floats
 from mdscli.model.maps import Embedding, SavedMap
 from mdscli.model.recipe import Recipe
 from mdscli.ordination.placement import place
+from mdscli.settings import Settings
 
 
 def project(saved: SavedMap, data: object, job: Job) -> Embedding:
     recipe, placement = saved.recipe, saved.placement
-    table = read_new_rows(data, saved, job.settings, job.workers, job.log)
+    table = read_new_rows(data, saved, Settings.merged(job.options), job.workers, job.log)
     describe(table, job.log)
     distances: Distances
     if recipe.metric is None:
-        job.settings.forbid(["missing"], "does not apply to a map that was fitted on a matrix")
+        job.options.measuring.forbid(["missing"], "does not apply to a map that was fitted on a matrix")
         kept = np.flatnonzero(~np.isnan(table.values).all(axis=1))
         if not kept.size:
             raise DataError(f"{table.sheet.source} is empty: all of its distances are blank")
@@ -48,11 +49,11 @@ def project(saved: SavedMap, data: object, job: Job) -> Embedding:
 
 
 def _with_missing_rule(recipe: Recipe, job: Job) -> Recipe:
-    if "missing" not in job.settings.given:
+    if "missing" not in job.options.measuring.given:
         return recipe
-    if job.settings.missing == "mean" != recipe.missing:
+    if job.options.measuring.missing == "mean" != recipe.missing:
         raise UsageError("--missing mean needs a map that was fitted with it, which keeps the means")
-    return replace(recipe, missing=job.settings.missing)
+    return replace(recipe, missing=job.options.measuring.missing)
 
 
 def _as_distances(values: Floats, recipe: Recipe) -> Floats:

@@ -1,15 +1,15 @@
 """The Python functions. They take the command line's options as keywords, and print nothing."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mdscli.api import embed as embedding_stage
 from mdscli.api.job import started
+from mdscli.api.keywords import takes
 from mdscli.api.measure import Measurement, measure, read, require_few_enough
 from mdscli.api.project import project
 from mdscli.distances.blocks import WithBlanks, whole
@@ -21,7 +21,9 @@ from mdscli.model.datasets import Rows
 from mdscli.model.log import Log
 from mdscli.model.maps import Embedding, SavedMap
 from mdscli.model.report import Report
-from mdscli.settings import FIT_OPTIONS, MATRIX_OPTIONS, TABLE_OPTIONS, Column, Columns, Path, Settings, Style
+from mdscli.options import Joining, Options, commands
+from mdscli.options.rules import Path
+from mdscli.options.style import Style
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,78 +32,19 @@ if TYPE_CHECKING:
     Data = Path | DataFrame | ArrayLike
 
 
-class ReadOptions(TypedDict, total=False):
-    sep: str
-    decimal: str
-    thousands: str
-    header: bool
-    encoding: str
-    sheet: Column
-    skip_lines: str | Sequence[int]
-    transpose: bool
-    id: Column
-    no_id: bool
-    label: Column
-    no_label: bool
-    missing: str
-    memory: str | int
-    threads: int
-    scheduler: str
-
-
-class DistanceOptions(ReadOptions, total=False):
-    from_: str
-    ids: Path
-    features: Columns
-    exclude: Columns
-    transform: str | Sequence[str]
-    pseudocount: float
-    metric: str
-    minkowski_p: float
-    symmetrize: bool
-    similarity: str
-    seed: int
-
-
-class EmbedOptions(DistanceOptions, total=False):
-    method: str
-    correction: str
-    ties: str
-    starts: int
-    max_iter: int
-    point_stress: bool
-    align: "Path | DataFrame"
-    landmarks: int
-
-
-class PlotOptions(TypedDict, total=False):
-    kind: str
-    color: Column
-    shape: Column
-    metadata: "Path | DataFrame"
-    annotate: bool
-    ellipse: bool
-    axes: str | Sequence[int]
-    title: str
-    palette: str
-    figsize: str | tuple[float, float]
-    dpi: int
-
-
 def _ids(rows: Rows) -> Any:
     return rows.given_ids or np.arange(1, rows.count + 1)
 
 
-def distance(data: "Data", **options: Unpack[DistanceOptions]) -> "DataFrame":
+@takes(commands.DISTANCE)
+def distance(data: "Data", **options: Any) -> "DataFrame":
     """The distances between the rows of a file, DataFrame or array: a square DataFrame, indexed by id.
 
     A row that was left out is NaN throughout. Warnings are in `.attrs["warnings"]`.
     """
     import pandas as pd
 
-    settings = Settings.of(**options)
-    settings.forbid(FIT_OPTIONS, "applies to embed, not to distance")
-    with started(settings, Log()) as job:
+    with started(Options.of(options), Log()) as job:
         measurement = measure(read(data, job), job)
         rows, distances = measurement.dataset.rows, measurement.distances
         require_few_enough(rows.count, job)
@@ -114,12 +57,13 @@ def distance(data: "Data", **options: Unpack[DistanceOptions]) -> "DataFrame":
     return frame
 
 
-def embed(data: "Data", k: int = 2, **options: Unpack[EmbedOptions]) -> "Result":
+@takes(commands.EMBED)
+def embed(data: "Data", k: float | None = None, **options: Any) -> "Result":
     """A map with `k` axes of a table or distance matrix, given as a file, DataFrame or array."""
-    with started(Settings.of(k=None if k == 2 else k, **options), Log()) as job:
+    with started(Options.of(options | {"k": k}), Log()) as job:
         measurement = measure(read(data, job), job)
         saved = embedding_stage.embed(measurement, job, thorough=True)
-    return Result(saved.embedding.report, job.log.warnings, saved, measurement, job.settings)
+    return Result(saved.embedding.report, job.log.warnings, saved, measurement, job.options)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,27 +76,30 @@ class Result:
     """What the command line would warn of, from the fit and from later calls."""
     _map: SavedMap = field(repr=False)
     _measurement: Measurement = field(repr=False)
-    _settings: Settings = field(repr=False)
+    _options: Options = field(repr=False)
 
     @cached_property
     def coordinates(self) -> "DataFrame":
         """The id, MDS1 ... MDSk and the carried columns, as in the CSV. Given ids and carried columns are text."""
         return self._frame(self._map.embedding)
 
-    def project(self, new: "Data", **options: Unpack[ReadOptions]) -> "DataFrame":
+    @takes(commands.PROJECT)
+    def project(self, new: "Data", **options: Any) -> "DataFrame":
         """The coordinates of new rows on this map. Features are matched by name; an array's, by order."""
-        settings = Settings.of(**options)
-        settings.forbid({*FIT_OPTIONS, *TABLE_OPTIONS, *MATRIX_OPTIONS} - {"missing"}, "is settled by the map")
-        with started(settings, Log(warnings=self.warnings)) as job:
+        with started(Options.of(options), Log(warnings=self.warnings)) as job:
             return self._frame(project(self._map, new, job))
 
-    def plot(self, **options: Unpack[PlotOptions]) -> "Figure":
+    @takes([*Style.options(), *Joining.options("metadata")])
+    def plot(self, **options: Any) -> "Figure":
         """The figure that `mdscli plot` draws. It belongs to no window; save it with `.savefig`."""
         from mdscli.api.draw import scene_of
         from mdscli.figures.static import figure
 
-        style = Style.of(**options)
-        with started(replace(self._settings, scheduler=None), Log(warnings=self.warnings)) as job:
+        style = Style.of(options)
+        with started(
+            replace(self._options, joining=Joining.of(options), running=replace(self._options.running, scheduler=None)),
+            Log(warnings=self.warnings),
+        ) as job:
             scene = scene_of(self._map.embedding, self._measurement.dataset, self._measurement, style, job)
             return figure(scene, style, job.log)
 

@@ -18,33 +18,35 @@ from mdscli.ordination.placement import ideal_distances
 def report_of(
     measurement: Measurement, fit: Fit, points: Floats, landmarks: Ints | None, job: Job, thorough: bool
 ) -> Report:
-    settings, dataset, count = job.settings, measurement.dataset, len(points)
+    options, dataset, count = job.options.fitting, measurement.dataset, len(points)
     report = {
         "n": count,
-        "k": settings.k,
-        "method": settings.method,
+        "k": options.k,
+        "method": options.method,
         "metric": measurement.recipe.metric,
-        "transform": list(settings.transform),
+        "transform": list(job.options.measuring.transform),
         "features": measurement.recipe.features,
         "label": dataset.rows.label,
         "dropped": dataset.rows.count - count,
-        "seed": settings.seed,
-        "aligned": settings.align is not None,
+        "seed": job.options.running.seed,
+        "aligned": options.align is not None,
         "stress": None,
         "stress_sampled": False,
     } | fit.report
-    ties = settings.ties if settings.method == "nonmetric" else None
-    report |= {"classical": {"correction": settings.correction}, "nonmetric": {"ties": ties}}.get(settings.method, {})
+    ties = options.ties if options.method == "nonmetric" else None
+    report |= {"classical": {"correction": options.correction}, "nonmetric": {"ties": ties}}.get(options.method, {})
     if report["stress"] is None or landmarks is not None:
-        given, fitted = quality.compared_pairs(fit.known or measurement.distances, points, settings.seed, job.workers)
+        given, fitted = quality.compared_pairs(
+            fit.known or measurement.distances, points, job.options.running.seed, job.workers
+        )
         stress = quality.stress_one(fitted, quality.aims(given, fitted, ties))
         report |= {"stress": stress, "stress_sampled": count > quality.EXACT_UP_TO}
     if landmarks is not None:
         report |= {"landmarks": len(landmarks), "approximate": True}
-        if settings.method == "classical":
+        if options.method == "classical":
             report = _for_all_rows(report, points, count / len(landmarks))
     if thorough and isinstance(dataset, Matrix):
-        share, sampled = triangle_violations(measurement.distances, np.random.default_rng(settings.seed))
+        share, sampled = triangle_violations(measurement.distances, np.random.default_rng(job.options.running.seed))
         report |= {"triangle_violations": share, "triangle_violations_sampled": sampled}
     return report
 

@@ -6,6 +6,7 @@ from mdscli.cli import options
 from mdscli.cli.run import refuse_terminal, running, separator
 from mdscli.errors import UsageError
 from mdscli.io.streams import suffixes
+from mdscli.options.commands import DISTANCE
 
 
 @click.command(cls=options.Command)
@@ -15,7 +16,7 @@ from mdscli.io.streams import suffixes
     ("labelled", "square", "pairs", "phylip", "npy"),
     "labelled (default), square (no carried columns), pairs, phylip or npy.",
 )
-@options.combined(options.measuring, options.roles, options.features, options.reading, options.running)
+@options.declared(DISTANCE)
 def distance(source: str, output: str | None, to: str | None, **given: Any) -> None:
     """Write the distances between a table's rows, or convert a matrix.
 

@@ -5,18 +5,18 @@ import click
 from mdscli.cli import options
 from mdscli.cli.run import figure_kind, refuse_terminal, running, separator
 from mdscli.errors import UsageError
-from mdscli.settings import Style
+from mdscli.options.commands import EMBED
+from mdscli.options.style import Style
 
 
 @click.command(cls=options.Command)
 @options.source
 @options.output("Default: standard output. .tsv means tabs, .gz compression.")
 @options.output_kind(("csv", "tsv", "ordination"), "csv (default), tsv, or ordination for QIIME 2 and Emperor.")
-@options.option("Output", "--plot", "FILE", "Also draw the map: .png, .svg, .pdf or .html.", type=options.FILE)
-@options.option("Output", "--report", "FILE", "Also write the fit as JSON.", type=options.FILE)
-@options.option("Output", "--save", "MAP", "Also save the map, for `mdscli project`.", type=options.FILE)
-@options.option("Output", "--point-stress", None, "Add a column with each row's share of the misfit.")
-@options.combined(options.fitting, options.measuring, options.roles, options.features, options.reading, options.running)
+@options.file("--plot", "Also draw the map: .png, .svg, .pdf or .html.")
+@options.file("--report", "Also write the fit as JSON.")
+@options.file("--save", "Also save the map, for `mdscli project`.", metavar="MAP")
+@options.declared(EMBED)
 def embed(
     source: str,
     output: str | None,

@@ -4,14 +4,15 @@ import click
 
 from mdscli.cli import options
 from mdscli.cli.run import figure_kind, running, separator
+from mdscli.options.commands import PROJECT
 
 
 @click.command(cls=options.Command)
 @click.argument("map_file", metavar="MAP", type=click.Path(readable=False))
 @options.source
 @options.output("Default: standard output. .tsv means tabs, .gz compression.")
-@options.option("Output", "--plot", "FILE", "Also draw the new rows over the old.", type=options.FILE)
-@options.combined(options.roles, options.reading, options.running)
+@options.file("--plot", "Also draw the new rows over the old.")
+@options.declared(PROJECT)
 def project(map_file: str, source: str, output: str | None, plot: str | None, **given: Any) -> None:
     """Place new rows on a saved map.
 

@@ -11,7 +11,9 @@ from mdscli.cli.console import ProgressBar, show_outcome
 from mdscli.errors import UsageError
 from mdscli.io.outputs import Outputs
 from mdscli.io.streams import suffixes
-from mdscli.settings import Settings, Style
+from mdscli.options import Options
+from mdscli.options.commands import PLOT
+from mdscli.options.style import Style
 
 if TYPE_CHECKING:
     from mdscli.api.job import Job
@@ -40,11 +42,10 @@ class Run:
 
 @contextmanager
 def running(
-    source: str, example: str, options: dict[str, Any], writes: list[str | None], reads: list[str | None]
+    source: str, example: str, given: dict[str, Any], writes: list[str | None], reads: list[str | None]
 ) -> Iterator[Run]:
-    quiet = options.pop("quiet")
-    settings = Settings.of(**options)
-    reads = [source, settings.ids, settings.align, *reads]  # type: ignore[list-item]
+    quiet, options = given["quiet"], Options.of(given)
+    reads = [source, *reads, *(given.get(option.name) for option in PLOT if option.rule.is_file)]
     if reads.count("-") > 1:
         raise UsageError("only one input can be standard input")
     if source == "-" and (sys.stdin is None or sys.stdin.isatty()):
@@ -58,7 +59,7 @@ def running(
 
     logging.disable()  # what matters among the libraries' failures comes back as an error
     log = Log()
-    with ProgressBar(not quiet) as bar, outputs, started(settings, log, bar) as job:
+    with ProgressBar(not quiet) as bar, outputs, started(options, log, bar) as job:
         yield Run(job, outputs, bar)
     if files := [path for path in writes if path not in (None, "-")]:
         log.summary["wrote"] = ", ".join(map(str, files))

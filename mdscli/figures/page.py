@@ -11,7 +11,7 @@ from mdscli.errors import DataError, missing_extra
 from mdscli.figures.groups import GREY, NO_GROUP, Groups, Scale
 from mdscli.figures.scene import Scene, marker_look
 from mdscli.model.arrays import Floats, Ints
-from mdscli.settings import Style
+from mdscli.options.style import Style
 
 MOST_POINTS = 200_000
 _HOVER_COLUMNS = 20

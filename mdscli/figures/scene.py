@@ -12,7 +12,7 @@ from mdscli.model.datasets import Rows
 from mdscli.model.log import Log
 from mdscli.model.maps import Embedding, axis_names
 from mdscli.model.report import Report, explained_shares
-from mdscli.settings import Style
+from mdscli.options.style import Style
 
 NAMED_UP_TO = 60  # rows, by default
 MOST_NAMES = 2000

@@ -24,7 +24,7 @@ from mdscli.figures.raster import crowd_image
 from mdscli.figures.scene import CROWD, Scene, marker_look
 from mdscli.model.arrays import Floats
 from mdscli.model.log import Log
-from mdscli.settings import Style
+from mdscli.options.style import Style
 
 INK = "#333333"
 _LOOK: dict[str, Any] = {

@@ -14,7 +14,8 @@ from mdscli.io.text.footer import refuse_totals
 from mdscli.io.text.layout import Expected
 from mdscli.model.datasets import Dataset, Matrix, Table
 from mdscli.model.log import Log
-from mdscli.settings import Path, Settings
+from mdscli.options.rules import Path
+from mdscli.settings import Settings
 from mdscli.workers import Workers
 
 

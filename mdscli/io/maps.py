@@ -14,7 +14,8 @@ from mdscli.model.arrays import Floats
 from mdscli.model.datasets import Rows
 from mdscli.model.maps import Embedding, Placement, SavedMap
 from mdscli.model.recipe import Recipe, Step
-from mdscli.settings import CHOICES, Path
+from mdscli.options.measuring import METRIC
+from mdscli.options.rules import Path
 
 FORMAT, VERSION = "mdscli map", 1
 
@@ -78,7 +79,7 @@ def _fits_together(saved: SavedMap) -> bool:
     inputs, axes = placement.arrays["points" if placement.rule == "stress" else "weights"].shape
     measured = recipe.metric is not None and placement.rule != "linear"
     return (
-        recipe.metric in (None, *CHOICES["metric"])
+        recipe.metric in (None, *METRIC.choices)
         and placement.rule in ("linear", "squared", "stress")
         and placement.turn.shape == (axes, *placement.shift.shape) == (axes, *saved.embedding.points.shape[1:])
         and (saved.reference.shape == (inputs, len(recipe.features)) if measured else inputs == len(recipe.features))

@@ -10,7 +10,7 @@ from typing import IO, Self
 
 from mdscli.errors import DataError, UsageError
 from mdscli.io.streams import COMPRESSORS, suffixes
-from mdscli.settings import Path
+from mdscli.options.rules import Path
 
 # A terminal would obey these rather than show them.
 _CONTROLS = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)] if chr(code) not in "\t\n"}

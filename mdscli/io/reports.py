@@ -9,7 +9,7 @@ from mdscli.errors import DataError
 from mdscli.io.streams import open_text
 from mdscli.model.arrays import Floats
 from mdscli.model.report import Report
-from mdscli.settings import Path
+from mdscli.options.rules import Path
 
 
 def report_json(report: Report) -> Iterator[bytes]:

@@ -25,7 +25,8 @@ from mdscli.memory import GrowingArray, machine_memory, require_memory
 from mdscli.model.arrays import Floats, Ints
 from mdscli.model.log import Log
 from mdscli.model.sheet import Sheet
-from mdscli.settings import TEXT_OPTIONS, Settings
+from mdscli.options.reading import TEXT_OPTIONS
+from mdscli.settings import Settings
 from mdscli.workers import Workers
 
 BULK_FROM = 1 << 19  # bytes; fewer are parsed sooner than Arrow is imported

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TextIO
 
 from mdscli.errors import DataError
-from mdscli.settings import Path
+from mdscli.options.rules import Path
 
 COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 

@@ -11,13 +11,13 @@ from scipy.spatial.distance import cdist, pdist, squareform
 from support import ROOT, blobs, read, save, save_matrix, stress, write, xy
 
 import mdscli
-from mdscli.settings import CHOICES
+from mdscli.options.measuring import METRIC, TRANSFORM
 
 VALUES = np.abs(blobs(40, 5)) + 0.1
 VALUES[::3, 2] = VALUES[::4, 3] = 0
 OPTIONS = [
-    *(f"--metric {metric}" for metric in CHOICES["metric"]),
-    *(f"--transform {name}" + " --pseudocount 1" * (name == "clr") for name in CHOICES["transform"]),
+    *(f"--metric {metric}" for metric in METRIC.choices),
+    *(f"--transform {name}" + " --pseudocount 1" * (name == "clr") for name in TRANSFORM.choices),
     "--metric minkowski --minkowski-p 3 --transform sqrt --transform zscore",
     "--metric bray --correction lingoes",
     "--metric bray --correction cailliez",
@@ -25,7 +25,7 @@ OPTIONS = [
     "--method nonmetric --starts 2 --metric bray",
     "--method nonmetric --starts 2 --metric mahalanobis",
     "-k 9",
-    *(f"--landmarks 25 --method {method} --metric canberra" for method in CHOICES["method"]),
+    *(f"--landmarks 25 --method {method} --metric canberra" for method in ("classical", "stress", "nonmetric")),
     "--landmarks 25",
 ]
 
@@ -41,7 +41,7 @@ def test_fitted_rows_return_to_their_places_alone_or_together(cli, options):
     assert xy(out) == pytest.approx(fitted[[7]], abs=1e-6) and list(out)[-2:] == ["label", "extra"]
 
 
-@pytest.mark.parametrize("method", CHOICES["method"])
+@pytest.mark.parametrize("method", ("classical", "stress", "nonmetric"))
 @pytest.mark.parametrize("as_matrix", [False, True])
 def test_new_rows_land_where_they_belong(method, as_matrix):
     points = np.random.default_rng(0).uniform(size=(110, 2))

@@ -1,5 +1,4 @@
 import sys
-from dataclasses import fields
 
 import numpy as np
 import pandas as pd
@@ -8,8 +7,6 @@ from scipy.spatial.distance import pdist, squareform
 from support import IRIS, iris, shell, xy
 
 import mdscli
-from mdscli.api.python import EmbedOptions, PlotOptions
-from mdscli.settings import Settings, Style
 
 
 def test_it_gives_what_the_command_line_does_and_prints_nothing(cli, capfd):
@@ -70,11 +67,6 @@ def test_distances_embed_like_their_table():
 def test_errors(data, options, error, words):
     with pytest.raises(error, match=words):
         mdscli.embed(data, **options)
-
-
-def test_every_option_has_a_type():
-    assert {*EmbedOptions.__annotations__, "k", "given"} == {field.name for field in fields(Settings)}
-    assert {*PlotOptions.__annotations__, "given"} == {field.name for field in fields(Style)}
 
 
 def test_importing_is_light():

@@ -15,7 +15,7 @@ from mdscli.api.job import started
 from mdscli.api.measure import measure, read
 from mdscli.io import sheets
 from mdscli.model.log import Log
-from mdscli.settings import Settings
+from mdscli.options import Options
 
 
 def peak_megabytes(command):
@@ -94,7 +94,7 @@ def test_a_worker_may_be_lost(local_cluster):
             os.kill(killed[0], 9)
 
     with started(
-        Settings.of(metric="manhattan", scheduler=local_cluster.scheduler_address), Log(), kill_a_worker
+        Options.of({"metric": "manhattan", "scheduler": local_cluster.scheduler_address}), Log(), kill_a_worker
     ) as job:
         saved = embed(measure(read(values, job), job), job, thorough=False)
     assert killed

@@ -9,9 +9,9 @@ from support import save, write
 
 import mdscli
 from mdscli.distances import kernels
-from mdscli.settings import CHOICES
+from mdscli.options.measuring import METRIC
 
-TRUE_METRICS = [metric for metric in CHOICES["metric"] if metric not in ("cosine", "correlation", "braycurtis")]
+TRUE_METRICS = [metric for metric in METRIC.choices if metric not in ("cosine", "correlation", "braycurtis")]
 
 
 def counts(seed, rows=40, columns=7):
@@ -27,7 +27,7 @@ def measured(values, **options):
     return mdscli.distance(values, from_="table", **options).to_numpy()
 
 
-@pytest.mark.parametrize("metric", [metric for metric in CHOICES["metric"] if metric != "gower"])
+@pytest.mark.parametrize("metric", [metric for metric in METRIC.choices if metric != "gower"])
 @pytest.mark.parametrize("columns", [3, 22])
 def test_metrics_are_scipys_on_both_kernels(metric, columns, monkeypatch):
     values = counts(columns, 300, columns)

@@ -7,7 +7,7 @@ from mdscli.errors import UsageError, listed
 from mdscli.model.log import Log
 from mdscli.model.maps import axis_names
 from mdscli.model.sheet import Sheet, find_column
-from mdscli.settings import Columns
+from mdscli.options.rules import ColumnNames
 
 _ID = r"(?i:#?\s*((sample|feature|otu|row)[ _.-]?)?id|unnamed: 0|\.\.\.1|row\.?names)"
 _KEY = rf"{_ID}|(?i:#?sample([ _.-]?name)?)|.*([ _.-](?i:id)|[a-z]I[dD])|[FI]ID"
@@ -77,7 +77,7 @@ def free_name(name: str, taken: set[str]) -> str:
     return free
 
 
-def find_columns(names: Sequence[str], wanted: Columns, option: str) -> list[int]:
+def find_columns(names: Sequence[str], wanted: ColumnNames, option: str) -> list[int]:
     """Names, positions and ranges such as 2-5, in a list or between commas."""
     if isinstance(wanted, str | int):
         wanted = [wanted] if wanted in names else str(wanted).split(",")

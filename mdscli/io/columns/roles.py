@@ -58,7 +58,7 @@ def as_table(sheet: Sheet, settings: Settings, log: Log) -> Table:
     if not chosen:
         features = _measurable(sheet, names, features, settings, log)
     worded = [column for column in features if column in sheet.worded]
-    if worded and settings.metric != "gower":
+    if worded and not settings.text_features:
         raise DataError(
             f"{sheet.source}: the column {quoted(names[worded[0]])} is text, which only --metric gower can use"
         )
@@ -132,7 +132,7 @@ def _point_stress_column(sheet: Sheet, axes: list[int]) -> set[int]:
 
 def _measurable(sheet: Sheet, names: list[str], columns: list[int], settings: Settings, log: Log) -> list[int]:
     """Columns of numbers, and for Gower's distance of text too. Keys and empty columns are carried."""
-    columns = [column for column in columns if settings.metric == "gower" or column not in sheet.worded]
+    columns = [column for column in columns if settings.text_features or column not in sheet.worded]
     if sheet.names and not settings.no_id:
         columns = [column for column in columns if not named_like_key(names[column]) and (column or sheet.names[0])]
     suspects = {*np.flatnonzero(np.isnan(sheet.numbers[0])).tolist()} - sheet.worded - sheet.strays.keys()

@@ -14,7 +14,7 @@ from mdscli.io.text.layout import Layout
 from mdscli.io.text.records import Chunk, split_records
 from mdscli.model.log import Log
 from mdscli.model.sheet import number_text
-from mdscli.settings import Column, Path
+from mdscli.options.rules import ColumnName, Path
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -23,7 +23,7 @@ def _csv_lines(rows: Iterable[Sequence[str]]) -> list[str]:
     return [",".join(escaped(row, ",")) for row in rows]
 
 
-def workbook_text(path: Path, sheet: Column | None, log: Log) -> TextIO:
+def workbook_text(path: Path, sheet: ColumnName | None, log: Log) -> TextIO:
     """One line a spreadsheet row, so that messages give the row numbers that the user sees."""
     from python_calamine import CalamineError, CalamineWorkbook
 

@@ -10,12 +10,12 @@ from mdscli.distances.blocks import Distances
 from mdscli.memory import require_memory
 from mdscli.model.arrays import Floats
 from mdscli.model.report import Report
+from mdscli.options import Fitting
 from mdscli.ordination.fit import Fit
 from mdscli.ordination.stress.disparities import Ranking, Secondary, disparities_for
 from mdscli.ordination.stress.lbfgs import Goal, Minimum, Objective, minimise
 from mdscli.ordination.stress.objective import OrdinalStress, Pairs
 from mdscli.ordination.stress.start import classical_start
-from mdscli.settings import Settings
 from mdscli.workers import Workers
 
 BYTES_A_PAIR = {"stress": 12, "nonmetric": 100}
@@ -30,35 +30,35 @@ def default_starts(rows: int) -> int:
     return 20 if rows <= 200 else 6 if rows <= SMALL else 2 if rows <= 1000 else 1
 
 
-def iterative(distances: Distances, settings: Settings, workers: Workers) -> Fit:
+def iterative(distances: Distances, options: Fitting, seed: int, workers: Workers) -> Fit:
     rows = distances.shape[0]
-    what, fix = f"--method {settings.method} on {rows:,} rows", "Use --landmarks 1000, or raise --memory."
-    require_memory(BYTES_A_PAIR[settings.method] * rows**2 / 2, workers.memory, what, fix)
+    what, fix = f"--method {options.method} on {rows:,} rows", "Use --landmarks 1000, or raise --memory."
+    require_memory(BYTES_A_PAIR[options.method] * rows**2 / 2, workers.memory, what, fix)
     pairs = Pairs(distances, workers)
     if pairs.missing:  # guessing them for the start takes whole matrices
         require_memory(BYTES_A_PAIR["nonmetric"] * rows**2 / 2, workers.memory, f"{what} with missing pairs", fix)
-    start, inverted = classical_start(distances, pairs, min(settings.k, rows - 1), workers)
+    start, inverted = classical_start(distances, pairs, min(options.k, rows - 1), workers)
     # Rows that are all identical have no order to keep.
-    fit = (_nonmetric if settings.method == "nonmetric" and pairs.unit else _metric)(pairs, start, settings)
+    fit = (_nonmetric if options.method == "nonmetric" and pairs.unit else _metric)(pairs, start, options, seed)
     if not fit.report["converged"]:
-        fit.warnings.append(f"the fit had not converged after {settings.max_iter:,} iterations; raise --max-iter")
+        fit.warnings.append(f"the fit had not converged after {options.max_iter:,} iterations; raise --max-iter")
     arrays = {name: values * pairs.unit for name, values in (fit.arrays | {"points": fit.points}).items()}
     return replace(fit, points=arrays["points"], arrays=arrays, inverted=inverted)
 
 
-def _metric(pairs: Pairs, start: Floats, settings: Settings) -> Fit:
-    points, report = _Search(pairs, [partial(pairs.stress, targets=pairs.distances)], settings).best(start)
+def _metric(pairs: Pairs, start: Floats, options: Fitting, seed: int) -> Fit:
+    points, report = _Search(pairs, [partial(pairs.stress, targets=pairs.distances)], options, seed).best(start)
     report["stress"] = pairs.stress_one(points, pairs.distances) if pairs.unit else 0.0
     return Fit(points, report, "stress", {}, [], partial(pairs.tile, pairs.distances))
 
 
-def _nonmetric(pairs: Pairs, start: Floats, settings: Settings) -> Fit:
+def _nonmetric(pairs: Pairs, start: Floats, options: Fitting, seed: int) -> Fit:
     ranking = Ranking(pairs.marked(pairs.distances))
-    exact, rough = OrdinalStress(pairs, disparities_for(ranking, settings.ties)), Secondary(ranking, ROUGH_LEVELS)
+    exact, rough = OrdinalStress(pairs, disparities_for(ranking, options.ties)), Secondary(ranking, ROUGH_LEVELS)
     # Pooled distances give nearly the same minimum for a fraction of the work. The exact stage ends it.
     stages: list[Objective] = [OrdinalStress(pairs, rough), exact] if pairs.size > ROUGH_LEVELS else [exact]
     del ranking
-    points, report = _Search(pairs, stages, settings).best(start)
+    points, report = _Search(pairs, stages, options, seed).best(start)
     targets, warnings = exact.targets(points), []
     report["stress"] = pairs.stress_one(points, targets)
     if report["stress"] < 1e-3 and np.count_nonzero(exact.fitted < 0.05 * pairs.distances) > 0.05 * pairs.size:
@@ -74,11 +74,12 @@ def _nonmetric(pairs: Pairs, start: Floats, settings: Settings) -> Fit:
 class _Search:
     pairs: Pairs
     stages: list[Objective]  # each starts where the one before it ended
-    settings: Settings
+    options: Fitting
+    seed: int
 
     def best(self, start: Floats) -> tuple[Floats, Report]:
-        starts = self.settings.starts or default_starts(len(start))
-        rng = np.random.default_rng(self.settings.seed)
+        starts = self.options.starts or default_starts(len(start))
+        rng = np.random.default_rng(self.seed)
         found = []
         for attempt in range(starts):
             points = rng.standard_normal(start.shape) / np.sqrt(2 * start.shape[1]) if attempt else start
@@ -108,6 +109,6 @@ class _Search:
         minimum = Minimum(start, np.inf, 0, False)
         for objective in stages:
             spent = minimum.iterations
-            minimum = minimise(partial(reported, objective), minimum.points, step, goal, self.settings.max_iter - spent)
+            minimum = minimise(partial(reported, objective), minimum.points, step, goal, self.options.max_iter - spent)
             minimum = minimum._replace(iterations=spent + minimum.iterations)
         return minimum

@@ -1,0 +1,75 @@
+"""How a file is laid out, and what its columns are for."""
+
+import codecs
+import math
+from dataclasses import dataclass, replace
+
+from mdscli.errors import UsageError
+from mdscli.options.groups import Group, option
+from mdscli.options.rules import COLUMN, COLUMNS, FLAG, SWITCH, ColumnName, ColumnNames, Rule, choice, parts, require
+
+_NAMED_CHARACTERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+def _character(value: str) -> str:
+    character = _NAMED_CHARACTERS.get(value, value)
+    require(len(character) == 1 and not character.isalnum() and character not in '"\r\n')
+    return character
+
+
+def _encoding(value: str) -> str:
+    "".encode(value)  # refuses codecs that are not for text
+    return codecs.lookup(value).name
+
+
+def _line_ranges(value: object) -> tuple[tuple[int, float], ...]:
+    spans = [part.strip().partition("-") for part in parts(value)]
+    ranges = tuple((int(first), float(last or (math.inf if dash else first))) for first, dash, last in spans)
+    require(all(1 <= first <= last for first, last in ranges))
+    return ranges
+
+
+_CHARACTER = Rule("CHAR", "one character, 'tab' or 'space'", _character)
+_ENCODING = Rule("NAME", "a text encoding such as cp1252, gbk or utf-16", _encoding)
+_LINES = Rule("LINES", "line numbers and ranges such as 2,153-", _line_ranges, "str | Sequence[int]")
+
+TEXT_OPTIONS = ("sep", "decimal", "thousands", "header", "encoding", "sheet", "skip_lines")
+
+
+@dataclass(frozen=True)
+class Reading(Group):
+    section = "Reading (inferred unless given)"
+
+    sep: str | None = option(None, _CHARACTER, "The separator: a character, tab or space.")
+    decimal: str | None = option(None, choice(".", ",", metavar="CHAR"), "The decimal mark: . or ,")
+    thousands: str | None = option(None, _CHARACTER, "The thousands mark.")
+    header: bool | None = option(None, SWITCH, "Whether the first row names the columns.")
+    encoding: str = option("utf-8", _ENCODING, "The text encoding.")
+    sheet: ColumnName | None = option(None, replace(COLUMN, metavar="NAME"), "A workbook's sheet, by name or position.")
+    skip_lines: tuple[tuple[int, float], ...] = option((), _LINES, "Lines to leave out, such as 2,153-")
+    transpose: bool | None = option(None, SWITCH, "Whether the samples are in columns.")
+
+    def __post_init__(self) -> None:
+        if self.decimal and self.decimal == self.thousands:
+            raise UsageError("--decimal and --thousands must differ")
+
+
+@dataclass(frozen=True)
+class Roles(Group):
+    section = "Columns (COL is a name, or a position from 1)"
+
+    id: ColumnName | None = option(None, COLUMN, "The column that names the rows.")
+    no_id: bool = option(False, FLAG, "Number the rows instead.")
+    label: ColumnName | None = option(None, COLUMN, "The column of groups, which colours a figure.", common=True)
+    no_label: bool = option(False, FLAG, "Take no column as the label.")
+    features: ColumnNames = option((), COLUMNS, "The columns to measure by, such as 2-5,mass. Default: all numeric.")
+    exclude: ColumnNames = option((), COLUMNS, "Columns to carry along but not measure by.")
+
+    # Not options: what the rest of the run needs of the columns.
+    text_features: bool = False  # the metric can measure text
+    reserved: tuple[ColumnName, ...] = ()  # never features, and perhaps not in this file at all
+
+    def __post_init__(self) -> None:
+        for role in ("id", "label"):
+            if role in self.given:
+                self.forbid([f"no_{role}"], f"contradicts --{role}")
