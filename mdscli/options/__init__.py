@@ -9,7 +9,8 @@ from mdscli.options.fitting import Fitting
 from mdscli.options.joining import Joining
 from mdscli.options.matrices import Matrices
 from mdscli.options.measuring import Measuring
-from mdscli.options.reading import Reading, Roles
+from mdscli.options.reading import Reading
+from mdscli.options.roles import Roles
 from mdscli.options.running import Running
 
 __all__ = ["Explaining", "Fitting", "Joining", "Matrices", "Measuring", "Options", "Reading", "Roles", "Running"]
