@@ -1,55 +1,34 @@
 """The reader's front door: any input becomes a Table or a Matrix."""
 
-from dataclasses import replace
 from functools import partial
 
-from mdscli.errors import DataError, UsageError, counted
 from mdscli.io.columns.names import axis_columns, column_names, named_like_id
 from mdscli.io.columns.roles import Roles, as_table, carried_columns, rows_of
 from mdscli.io.matrices.pairs import find_pairs
 from mdscli.io.matrices.square import find_matrix
+from mdscli.io.rows.joins import Joins
 from mdscli.io.sheets import read_sheet
-from mdscli.io.streams import open_text
 from mdscli.io.text.footer import refuse_totals
 from mdscli.io.text.layout import Expected
 from mdscli.model.datasets import Dataset, Matrix, Table
 from mdscli.model.log import Log
-from mdscli.options.rules import Path
+from mdscli.options import Options
 from mdscli.settings import Settings
 from mdscli.workers import Workers
 
 
-def read_dataset(data: object, settings: Settings, workers: Workers, log: Log) -> Table | Matrix:
-    ids = None if settings.ids is None else _read_ids(settings.ids, settings.encoding)
-    sheet = read_sheet(data, settings, Expected(partial(carried_columns, settings)), workers, log)
-    dataset: Table | Matrix | None = find_pairs(sheet, settings, workers.memory)
-    dataset = dataset or find_matrix(sheet, settings, len(ids) if ids else None, workers.memory, log)
+def read_dataset(data: object, options: Options | Settings, workers: Workers, log: Log) -> Table | Matrix:
+    settings = Settings.merged(options) if isinstance(options, Options) else options
+    joins = Joins.read(settings, settings.encoding, workers, log)
+    own = joins.own_roles(settings)
+    sheet = read_sheet(data, own, Expected(partial(carried_columns, own)), workers, log)
+    dataset: Table | Matrix | None = find_pairs(sheet, own, workers.memory)
+    dataset = dataset or find_matrix(sheet, own, len(joins.ids) if joins.ids else None, workers.memory, log)
     if dataset is None:
         if not sheet.bare and not axis_columns(sheet.names):
             refuse_totals(sheet)
-        dataset = as_table(sheet, settings, log)
-    if ids is None:
-        return dataset
-    if dataset.rows.given_ids is not None:
-        raise UsageError(f"--ids is for files without names, and {sheet.source} has its own")
-    if len(ids) != dataset.rows.count:
-        raise DataError(
-            f"{settings.ids} has {counted(len(ids), 'name')}, "
-            f"but {sheet.source} has {counted(dataset.rows.count, 'row')}"
-        )
-    return replace(dataset, rows=replace(dataset.rows, given_ids=ids))
-
-
-def _read_ids(path: Path, encoding: str) -> list[str]:
-    """One name a line: the last field, as in PLINK's .id files."""
-    with open_text(path, encoding) as stream:
-        lines = [line.strip() for line in stream if line.strip() and not line.startswith(("#FID", "#IID"))]
-    for sep in ("\t", ",", None):
-        fields = [line.split(sep) for line in lines]
-        if len({len(row) for row in fields}) == 1 and len(fields[0]) > 1:
-            names = [row[-1].strip() for row in fields]
-            return names if sep or len(set(names)) == len(names) else lines
-    return lines
+        dataset = as_table(sheet, own, log)
+    return joins.applied(dataset, settings, workers.memory, log)
 
 
 def read_metadata(data: object, encoding: str, workers: Workers, log: Log) -> Dataset:
@@ -59,4 +38,4 @@ def read_metadata(data: object, encoding: str, workers: Workers, log: Log) -> Da
     sheet = read_sheet(data, settings, Expected(lambda names, width: set(range(width)), only_text=True), workers, side)
     names = column_names(sheet, log)
     id_column = next((column for column, name in enumerate(names) if named_like_id(name)), 0)
-    return Dataset(sheet, names, rows_of(sheet, names, Roles(id_column, None), []), sheet.numbers)
+    return Dataset(sheet, names, rows_of(sheet, names, Roles(id_column, None), []))

@@ -1,19 +1,21 @@
 """An input whose columns have their roles."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from unicodedata import normalize
+from typing import Self
 
 import numpy as np
 
 from mdscli.errors import DataError, quoted
-from mdscli.model.arrays import Floats, Ints
-from mdscli.model.sheet import Sheet
+from mdscli.model.arrays import Features, Floats, Ints
+from mdscli.model.column import Column, text_keys
+from mdscli.model.sheet import Sheet, find_column
+from mdscli.options.rules import ColumnName
 
 
 def id_keys(ids: list[str]) -> list[str]:
     """For matching: é is one name whether it is stored as one character or, as on macOS, as two."""
-    return ids if "".join(ids).isascii() else [normalize("NFC", name) for name in ids]
+    return text_keys(ids)
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,23 @@ class Rows:
     id_name: str = "id"
     carried: dict[str, list[str]] = field(default_factory=dict)  # the label comes first
     label: str | None = None
+    metadata: dict[str, Column] = field(default_factory=dict)  # kept apart, so that a page holds none of it unasked
+
+    @property
+    def written(self) -> dict[str, list[str]]:
+        """The text columns of an output table."""
+        return self.carried | {name: column.cells for name, column in self.metadata.items()}
+
+    def take(self, rows: Ints) -> Self:
+        """Those rows, under the ids or numbers that they have here."""
+        picks = rows.tolist()
+        return replace(
+            self,
+            count=len(picks),
+            given_ids=self.ids_of(rows),
+            carried={name: [cells[row] for row in picks] for name, cells in self.carried.items()},
+            metadata={name: column.take(rows) for name, column in self.metadata.items()},
+        )
 
     @cached_property
     def ids(self) -> list[str]:
@@ -53,7 +72,29 @@ class Dataset:
     sheet: Sheet
     names: list[str]  # of the sheet's columns
     rows: Rows
-    values: Floats  # numeric features, or the square matrix
+
+    def column(self, wanted: ColumnName, option: str) -> Column:
+        """Any column of the input or its metadata. Metadata has the last word on a name."""
+        rows = self.rows
+        others = [name for name in (rows.id_name, *rows.written) if name not in self.names]
+        names = [*self.names, *others]
+        place = find_column(names, wanted, option)
+        name = names[place]
+        by_position = str(wanted).strip().isdecimal() and str(wanted).strip() != name
+        if name in rows.metadata and not (by_position and place < len(self.names)):
+            return rows.metadata[name]
+        if name == rows.id_name and (rows.given_ids or name not in self.names):
+            return Column(name, rows.ids)
+        if place >= len(self.names):
+            return Column(name, rows.carried[name])
+        return self._own_column(place)
+
+    def _own_column(self, place: int) -> Column:
+        sheet, name = self.sheet, self.names[place]
+        is_feature = isinstance(self, Table) and not self.is_map and name in (*self.features, *self.categories)
+        if place in sheet.texts:
+            return Column(name, sheet.text(place), is_feature=is_feature)
+        return Column(name, parsed=sheet.numbers[:, place], is_feature=is_feature)
 
     def roles(self) -> dict[str, str]:
         """The id's and label's columns, as another file of the same kind would call them."""
@@ -64,6 +105,7 @@ class Dataset:
 
 @dataclass(frozen=True)
 class Table(Dataset):
+    values: Features  # the numeric features
     features: list[str]
     categories: dict[str, list[str]]  # text features, which only Gower's distance uses
     is_map: bool  # the features are MDS1, MDS2, ...
@@ -72,3 +114,6 @@ class Table(Dataset):
 @dataclass(frozen=True)
 class Matrix(Dataset):
     """Values as the file has them: perhaps one half only, perhaps similarities."""
+
+    values: Floats  # square
+    weights: Floats | None = None  # of the pairs, in the same layout

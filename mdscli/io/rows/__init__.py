@@ -1,0 +1,1 @@
+"""What other files say about the rows, and which rows are kept."""
