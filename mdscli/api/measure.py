@@ -6,17 +6,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mdscli.api.job import Job, naming
-from mdscli.distances.blocks import Distances, Measured, WithBlanks, require_safe_size, stored_if_it_fits, strips
+from mdscli.distances.blocks import (
+    Distances,
+    Measured,
+    Stored,
+    WithBlanks,
+    require_safe_size,
+    stored_if_it_fits,
+    strips,
+)
 from mdscli.distances.matrix import distances_from_matrix
 from mdscli.distances.metrics import gower_codes, gower_levels, metric_named
 from mdscli.distances.transforms import apply_steps, learn_step
-from mdscli.errors import DataError, PairError, counted, listed, quoted
+from mdscli.errors import DataError, PairError, RowError, UsageError, counted, listed, quoted
 from mdscli.io.datasets import read_dataset
 from mdscli.model.arrays import Floats, Ints, Mask, spans
 from mdscli.model.datasets import Matrix, Rows, Table
 from mdscli.model.log import Log
 from mdscli.model.recipe import Recipe
-from mdscli.settings import Settings
 
 MOST_ROWS = 300_000  # for work on every pair, on one machine
 _SCALE_FREE = ("mahalanobis", "canberra", "jaccard", "hamming", "gower")
@@ -30,9 +37,21 @@ class Measurement:
     prepared: Floats  # their transformed features; no columns for a matrix
     distances: Distances
 
+    @property
+    def compass(self) -> Floats | None:
+        """For places on the globe, each row's position east and north of their centre, to orient a map by."""
+        return None
+
+    def for_new_rows(self, fitted: Ints) -> tuple[Recipe, Floats]:
+        """The recipe and reference with which `measure_new` reaches these rows. Give none if none are needed."""
+        recipe = replace(self.recipe, roles=self.dataset.roles())
+        if isinstance(self.dataset, Matrix):
+            recipe = replace(recipe, features=self.dataset.rows.ids_of(self.kept[fitted]))
+        return recipe, self.prepared[fitted]
+
 
 def read(data: object, job: Job) -> Table | Matrix:
-    dataset = read_dataset(data, Settings.merged(job.options), job.workers, job.log)
+    dataset = read_dataset(data, job.options, job.workers, job.log)
     describe(dataset, job.log)
     return dataset
 
@@ -60,6 +79,43 @@ def measure(dataset: Table | Matrix, job: Job) -> Measurement:
             f"{dataset.sheet.source} has {counted(len(measurement.kept), 'usable row')}; distances need two"
         )
     return measurement
+
+
+def measure_new(table: Table, recipe: Recipe, reference: Floats, job: Job) -> Measurement:
+    """The distances from new rows to the rows of a saved map."""
+    if recipe.metric is None:
+        job.options.measuring.forbid(["missing"], "does not apply to a map that was fitted on a matrix")
+        kept = np.flatnonzero(~np.isnan(table.values).all(axis=1))
+        if not kept.size:
+            raise DataError(f"{table.sheet.source} is empty: all of its distances are blank")
+        with naming(table, kept):
+            rows = _as_distances(table.values[kept], recipe)
+        return Measurement(table, kept, recipe, rows[:, :0], Stored(rows))
+    kept, values, codes = usable_rows(table, _with_missing_rule(recipe, job), job.log, most_dropped=1)
+    with naming(table, kept, after=", for which the map's metric or transform is undefined"):
+        rows = with_codes(apply_steps(recipe.steps, values), codes)
+    return Measurement(table, kept, recipe, rows, between(rows, reference, recipe, len(rows) * len(reference)))
+
+
+def warn_of_depth(measurement: Measurement, points: Floats, log: Log) -> None:
+    """Under an abundance metric, an axis may only show how much was counted in each row."""
+
+
+def _with_missing_rule(recipe: Recipe, job: Job) -> Recipe:
+    if "missing" not in job.options.measuring.given:
+        return recipe
+    if job.options.measuring.missing == "mean" != recipe.missing:
+        raise UsageError("--missing mean needs a map that was fitted with it, which keeps the means")
+    return replace(recipe, missing=job.options.measuring.missing)
+
+
+def _as_distances(values: Floats, recipe: Recipe) -> Floats:
+    if any(np.isnan(step.learnt).any() for step in recipe.steps):
+        raise DataError("this map used --similarity sqrt on a diagonal that varies, which new rows do not have")
+    values = apply_steps(recipe.steps, values)
+    if (values < 0).any():
+        raise RowError("gives a negative distance", *np.argwhere(values < 0)[0].tolist())
+    return values
 
 
 def require_few_enough(count: int, job: Job) -> None:

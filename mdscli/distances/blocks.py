@@ -1,34 +1,98 @@
-"""The one seam: whatever holds or computes distances answers `block(rows, columns)`."""
+"""The one seam: whatever holds or computes distances is a `Distances`, and answers `block(rows, columns)`."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 
 from mdscli.distances import kernels
-from mdscli.distances.metrics import METRICS, Metric
+from mdscli.distances.metrics import METRICS, Metric, is_euclidean
 from mdscli.errors import DataError
 from mdscli.memory import is_on_disk, release
-from mdscli.model.arrays import Floats, Index, Ints, spans
+from mdscli.model.arrays import Features, Floats, Index, Ints, spans
 from mdscli.workers import Workers
 
 TILE = 256  # a tile and its few companions fit in a core's cache
 ALL = slice(None)
 
 
-class Distances(Protocol):
+class Distances(ABC):
+    """The distances from some rows to some others, which are usually the same ones.
+
+    A subclass gives `shape` and `block`. The other members have defaults that are always right, if not the fastest.
+    """
+
     @property
+    @abstractmethod
     def shape(self) -> tuple[int, int]: ...
 
+    @abstractmethod
     def block(self, rows: Index, columns: Index) -> Floats:
         """A new array, which the caller may change. NaN is a missing pair."""
 
+    def weights(self, rows: Index, columns: Index) -> Floats | None:
+        """How much each pair of that block counts, or None if all pairs count alike."""
+        return None
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.weights(slice(0, 1), slice(0, 1)) is not None
+
+    def subset(self, rows: Index, columns: Index) -> "Distances":
+        """The distances from those rows to those columns."""
+        return Subset(self, np.arange(self.shape[0])[rows], np.arange(self.shape[1])[columns])
+
+    # What a block costs, and where it is best made.
+
+    @property
+    def is_cheap(self) -> bool:
+        """Whether making a block again is about as fast as fetching a kept one from memory."""
+        return False
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the values are held on this machine, so that neither a cluster nor a stored copy would help."""
+        return False
+
+    def expecting(self, pairs: float) -> "Distances":
+        """The same distances, told about how many will be asked for, which decides if compiled code pays."""
+        return self
+
+    def recycling(self) -> "Distances":
+        """The same distances, for one thread that is done with each tile before it asks for the next.
+
+        Dask's workers give freed memory straight back to the system, so a new array costs more than its contents.
+        """
+        return self
+
+    # Structure that lets a solver skip the pairs. Each has a row for each of this object's rows.
+
+    @property
+    def euclidean_rows(self) -> "Features | None":
+        """Rows whose straight-line distances these are, if there are such. They must not be changed."""
+        return None
+
+    @property
+    def unit_rows(self) -> "Features | None":
+        """Rows u of length 1 with d(i, j) = 1 − uᵢ·uⱼ, if there are such. They must not be changed."""
+        return None
+
 
 @dataclass(frozen=True)
-class Stored:
+class Stored(Distances):
+    """A matrix in memory or on disk."""
+
     values: Floats
+
+    @property
+    def is_cheap(self) -> bool:
+        return True
+
+    @property
+    def is_local(self) -> bool:
+        return True
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -53,7 +117,7 @@ class Stored:
 
 
 @dataclass(frozen=True)
-class Measured:
+class Measured(Distances):
     """Prepared rows under a metric."""
 
     left: Floats
@@ -83,9 +147,33 @@ class Measured:
             totals = kernels.totals(kind, left, right, self.power, compiled, self.room)
         return self.metric.finish(totals, left, right, self.power)
 
+    def subset(self, rows: Index, columns: Index) -> Distances:
+        return replace(self, left=self.left[rows], right=self.right[columns])
+
+    @property
+    def is_cheap(self) -> bool:
+        count, features = self.left.shape
+        return count > 10_000 and features <= 24 and self.metric == METRICS["manhattan"]
+
+    def expecting(self, pairs: float) -> Distances:
+        return replace(self, pairs=pairs)
+
+    def recycling(self) -> Distances:
+        return replace(self, room=np.empty(TILE**2 + 8))
+
+    @property
+    def euclidean_rows(self) -> "Features | None":
+        return self.left if is_euclidean(self.metric) else None
+
+    @property
+    def unit_rows(self) -> "Features | None":
+        return self.left if self.metric in (METRICS["cosine"], METRICS["correlation"]) else None
+
 
 @dataclass(frozen=True)
-class Subset:
+class Subset(Distances):
+    """Some rows and columns of other distances."""
+
     whole: Distances
     rows: Ints
     columns: Ints
@@ -97,9 +185,45 @@ class Subset:
     def block(self, rows: Index, columns: Index) -> Floats:
         return self.whole.block(self.rows[rows], self.columns[columns])
 
+    def weights(self, rows: Index, columns: Index) -> Floats | None:
+        return self.whole.weights(self.rows[rows], self.columns[columns])
+
+    @property
+    def is_local(self) -> bool:
+        return getattr(self.whole, "is_local", True)
+
+    def expecting(self, pairs: float) -> Distances:
+        return replace(self, whole=self.whole.expecting(pairs))
+
 
 @dataclass(frozen=True)
-class WithBlanks:
+class Weighted(Distances):
+    """Distances whose pairs do not count alike."""
+
+    inner: Distances
+    pair_weights: Distances  # a matrix of the same shape
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.inner.shape
+
+    def block(self, rows: Index, columns: Index) -> Floats:
+        return self.inner.block(rows, columns)
+
+    def weights(self, rows: Index, columns: Index) -> Floats:
+        return self.pair_weights.block(rows, columns)
+
+    @property
+    def is_cheap(self) -> bool:
+        return self.inner.is_cheap
+
+    @property
+    def is_local(self) -> bool:
+        return getattr(self.inner, "is_local", True)
+
+
+@dataclass(frozen=True)
+class WithBlanks(Distances):
     """Distances spread over more rows, of which those not `kept` are blank."""
 
     inner: Distances
@@ -117,6 +241,10 @@ class WithBlanks:
         block = self.inner.block(np.maximum(down, 0), np.maximum(across, 0))
         block[down < 0] = block[:, across < 0] = np.nan
         return block
+
+    @property
+    def is_local(self) -> bool:
+        return getattr(self.inner, "is_local", True)
 
 
 def require_safe_size(largest: float) -> None:
@@ -149,7 +277,7 @@ def is_cheap(distances: Distances) -> bool:
 def strips(distances: Distances, workers: Workers, title: str) -> Iterator[tuple[slice, Floats]]:
     """Whole rows, from the top."""
     height, width = distances.shape
-    workers = workers.local if isinstance(distances, Stored) else workers
+    workers = workers.local if getattr(distances, "is_local", False) else workers
     # Small enough to reuse freed memory, as fresh pages cost more than their contents.
     cells = min(max(1 << 17, 16 * width), workers.memory // (64 * workers.slots))
     shared, parts = workers.share(distances), spans(height, max(1, min(TILE, cells // width)))
@@ -170,7 +298,7 @@ def whole(distances: Distances, workers: Workers) -> Floats:
 def stored_if_it_fits(distances: Distances, workers: Workers) -> Distances:
     """Measured once, each pair, for a caller that would ask for them twice."""
     fits = 8 * distances.shape[0] ** 2 <= workers.memory
-    return Stored(whole(distances, workers)) if fits and isinstance(distances, Measured) else distances
+    return Stored(whole(distances, workers)) if fits and not getattr(distances, "is_local", True) else distances
 
 
 def block_of(distances: Distances, rows: Index, columns: Index) -> Floats:

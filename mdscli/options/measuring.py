@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from mdscli.options.groups import Group, option
-from mdscli.options.rules import POSITIVE, choice, repeated
+from mdscli.options.rules import POSITIVE, choice, repeated, whole
 
 METRIC = choice(
     *("euclidean", "manhattan", "chebyshev", "minkowski", "cosine", "correlation", "mahalanobis"),
@@ -24,6 +24,9 @@ class Measuring(Group):
     )
     minkowski_p: float = option(2.0, _POWER, "The power for minkowski.")
     pseudocount: float = option(0.0, POSITIVE, "Added to every value before clr.")
+    neighbors: int | None = option(
+        None, replace(whole(1), metavar="K"), "Measure along the shortest paths through each row's K nearest."
+    )
     missing: str = option(
         "drop", choice("drop", "error", "mean", metavar="RULE"), "For rows with missing values: {choices}."
     )
