@@ -7,16 +7,14 @@ import numpy as np
 from mdscli.api.embed import embed
 from mdscli.api.job import Job
 from mdscli.api.measure import Measurement, measure, read
-from mdscli.errors import DataError, UsageError, counted, listed
+from mdscli.errors import UsageError
 from mdscli.figures.groups import Column
-from mdscli.figures.scene import Scene, map_scene, scree_scene, shepard_scene
-from mdscli.io.datasets import read_metadata
+from mdscli.figures.scene import Scene, map_scene, overlay_scene, scree_scene, shepard_scene
 from mdscli.io.reports import read_report
 from mdscli.model.datasets import Dataset, Table
 from mdscli.model.log import Log
 from mdscli.model.maps import Embedding
 from mdscli.model.report import Report
-from mdscli.model.sheet import find_column
 from mdscli.options.rules import Path
 from mdscli.options.style import Style
 from mdscli.ordination import quality
@@ -51,11 +49,10 @@ def scene_of(
         return _scree(embedding.report, measurement, style, job)
     if style.kind == "shepard":
         return _shepard(embedding, measurement, style, job)
-    metadata = None if job.options.joining.metadata is None else _Metadata(job.options.joining.metadata, dataset, job)
     rows = embedding.rows
     label = None if rows.label is None else Column(rows.label, rows.carried[rows.label])
-    colour = label if style.color is None else _column(style.color, "--color", dataset, metadata)
-    shape = None if style.shape is None else _column(style.shape, "--shape", dataset, metadata)
+    colour = label if style.color is None else _column(style.color, "--color", dataset)
+    shape = None if style.shape is None else _column(style.shape, "--shape", dataset)
     if solid:  # a page shows them on hover. The rest of the metadata stays out of it.
         shown = {column.name: column.texts for column in (colour, shape) if column is not None}
         embedding = replace(embedding, rows=replace(rows, carried=shown | rows.carried))
@@ -72,40 +69,19 @@ def rendered(scene: Scene, kind: str, style: Style, log: Log) -> bytes:
     return picture(scene, style, kind, log)
 
 
-class _Metadata:
-    """More columns, joined by id."""
-
-    def __init__(self, data: object, dataset: Dataset, job: Job) -> None:
-        self.table = read_metadata(data, job.options.reading.encoding, job.workers, job.log)
-        source, ids = self.table.sheet.source, dataset.rows.ids
-        self.names = [name for name in self.table.names if name != self.table.rows.id_name]
-        dataset.rows.require_distinct(dataset.sheet.source)
-        self.matches = self.table.rows.find(ids, source).tolist()
-        absent = [name for name, row in zip(ids, self.matches, strict=True) if row < 0]
-        if len(absent) == len(ids):
-            raise DataError(
-                f"{source} has none of the ids {listed(ids, 3)}; its own are {listed(self.table.rows.ids, 3)}"
-            )
-        if absent:
-            job.log.warnings.append(f"{source} lacks {counted(len(absent), 'id')}: {listed(absent)}")
-
-    def column(self, name: str) -> Column:
-        cells = [*self.table.sheet.text(self.table.names.index(name)), ""]
-        return Column(name, [cells[row] for row in self.matches])
+def picture_of_map(embedding: Embedding, dataset: Dataset, kind: str, job: Job) -> bytes:
+    """The file that `embed --plot` writes."""
+    return rendered(scene_of(embedding, dataset, None, Style(), job, kind == "html"), kind, Style(), job.log)
 
 
-def _column(wanted: str | int, option: str, dataset: Dataset, metadata: _Metadata | None) -> Column:
-    """Metadata has the last word on a name; positions count the input's columns first."""
-    names = [*dataset.names, *(metadata.names if metadata else [])]
-    column = find_column(names, wanted, option)
-    if metadata and (column >= len(dataset.names) or str(wanted) in metadata.names):
-        return metadata.column(names[column])
-    sheet = dataset.sheet
-    return (
-        Column(names[column], sheet.texts[column])
-        if column in sheet.texts
-        else Column(names[column], [], sheet.numbers[:, column])
-    )
+def picture_of_new_rows(old: Embedding, new: Embedding, kind: str, log: Log) -> bytes:
+    """The file that `project --plot` writes."""
+    return rendered(overlay_scene(old, new, kind == "html", log), kind, Style(), log)
+
+
+def _column(wanted: str | int, option: str, dataset: Dataset) -> Column:
+    column = dataset.column(wanted, option)
+    return Column(column.name, column.cells)
 
 
 def _scree(report: Report, measurement: Measurement | None, style: Style, job: Job) -> Scene:
