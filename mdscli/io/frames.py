@@ -1,115 +1,160 @@
-"""Sheets from arrays and DataFrames, and the last step of every sheet: telling text from numbers."""
+"""Sheets from what is typed already: arrays, sparse matrices and DataFrames."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mdscli.errors import DataError
 from mdscli.io.columns.names import named_like_id
-from mdscli.io.text.cells import Notation, cleaned, column_title, holds_text, not_a_number
-from mdscli.io.text.layout import empty
+from mdscli.io.text.cells import Notation, cleaned, column_title, empty, not_a_number
+from mdscli.io.text.finish import with_text
+from mdscli.io.text.vectors import holds_lists, side_by_side, vector_sheet, with_vectors
 from mdscli.memory import release
-from mdscli.model.arrays import spans
-from mdscli.model.sheet import Sheet
-from mdscli.settings import Settings
+from mdscli.model.arrays import Features, spans
+from mdscli.model.sheet import NO_PLACE, ColumnKind, Sheet, SheetKind
 
-
-def finished_sheet(sheet: Sheet, notation: Notation) -> Sheet:
-    """Fill in the numbers of the columns that were kept as text, and drop the unnamed empty ones."""
-    texts = sheet.texts
-    worded = sheet.worded | {column for column, cells in texts.items() if holds_text(cells, notation)}
-    strays = {}
-    for column in texts.keys() - worded:
-        values = notation.numbers(texts[column])
-        if (words := np.isinf(values)).any():
-            strays[column], values[words] = int(words.argmax()), np.nan
-        for rows in spans(len(values), max(1, (1 << 21) // sheet.numbers.shape[1])):
-            sheet.numbers[rows, column] = values[rows]
-            release(sheet.numbers)
-    width = sheet.numbers.shape[1]
-    blank = {column for column, cells in texts.items() if not any(cells) and not (sheet.names and sheet.names[column])}
-    kept = [column for column in range(width) if column not in blank]
-    if not kept:
-        raise empty(sheet.source)
-    place = {column: new for new, column in enumerate(kept)}
-    return replace(
-        sheet,
-        names=sheet.names and [sheet.names[column] for column in kept],
-        numbers=sheet.columns(kept),
-        texts={place[column]: cells for column, cells in texts.items() if column in place},
-        worded=frozenset(place[column] for column in worded),
-        strays={place[column]: row for column, row in strays.items()},
-    )
-
-
-def sheet_from_npy(path: str, settings: Settings) -> Sheet:
-    try:
-        array = np.lib.format.open_memmap(path, mode="r")
-    except (OSError, ValueError, EOFError) as error:
-        reason = error.strerror if isinstance(error, OSError) else "it is not a whole .npy file of numbers"
-        raise DataError(f"cannot read {path}: {reason}") from None
-    return sheet_from_array(array, settings, path)
-
-
-def sheet_from_array(data: object, settings: Settings, source: str = "the array") -> Sheet:
-    try:
-        array = data.toarray() if hasattr(data, "toarray") else np.asanyarray(data)
-        if array.dtype.kind not in "biufO":
-            raise TypeError
-        numbers = np.asarray(np.ma.filled(array.astype(float), np.nan) if hasattr(array, "mask") else array, float)
-    except (TypeError, ValueError):
-        raise DataError(f"{source} must hold real numbers only; text columns need a CSV file or a DataFrame") from None
-    if numbers.ndim != 2:
-        raise DataError(f"{source} has the shape {numbers.shape}, where rows and columns are needed")
-    return _checked(Sheet(source, None, numbers.T if settings.transpose else numbers, bare=True))
-
-
-def sheet_from_frame(frame: Any, settings: Settings) -> Sheet:
+if TYPE_CHECKING:
     import pandas as pd
 
-    frame = pd.DataFrame(frame.T.infer_objects() if settings.transpose else frame)
+EXACT_WHOLE = 2**53  # longer whole numbers, such as ids, do not survive as floats
+CELLS_AT_ONCE = 1 << 22
+
+
+def sheet_from_array(data: object, source: str = "the array") -> Sheet:
+    """Nothing but numbers. An array of 64-bit floats is not copied, and a sparse one stays sparse."""
+    try:
+        block = _sparse_block(data) if hasattr(data, "tocsr") else _dense_block(data)
+    except (TypeError, ValueError):
+        raise DataError(f"{source} must hold real numbers only; text columns need a CSV file or a DataFrame") from None
+    if block.ndim != 2:
+        raise DataError(f"{source} has the shape {block.shape}, where rows and columns are needed")
+    return _checked(Sheet(source, None, block, bare=True))
+
+
+def sheet_from_block(
+    source: str,
+    block: object,
+    names: Sequence[str],
+    ids: Sequence[str],
+    others: "pd.DataFrame | None" = None,
+    kind: SheetKind | None = "table",
+    id_name: str = "id",
+) -> Sheet:
+    """The ids, then the block's columns under `names`, which are the features, then any other columns."""
+    parts = [Sheet.of_text(source, [id_name], [list(ids)]), replace(sheet_from_array(block, source), names=list(names))]
+    if others is not None and others.shape[1]:
+        parts.append(sheet_from_frame(others.reset_index(drop=True), source))
+    return replace(side_by_side(parts), kind=kind, id_column=0, features=range(1, len(names) + 1))
+
+
+def sheet_from_frame(data: Any, source: str = "the DataFrame", na: Sequence[str] = (), has_id: bool = False) -> Sheet:
+    """From a pandas or polars frame, or a Series. With `has_id`, an option names the column of ids."""
+    frame = _pandas_frame(data)
     if frame.empty:
-        raise empty("the DataFrame")
-    names, unnamed = [str(name).strip() for name in frame.columns], isinstance(frame.columns, pd.RangeIndex)
-    if _index_names_rows(frame, names, settings):
+        raise empty(source)
+    names = [str(name).strip() for name in frame.columns]
+    is_unnamed = frame.columns.dtype.kind == "i" and names == list(map(str, range(len(names))))
+    index_is_id = _index_names_rows(frame.index, has_id or any(map(named_like_id, names)))
+    if is_unnamed and not index_is_id and all(dtype.kind in "biuf" for dtype in frame.dtypes):
+        return sheet_from_array(frame.to_numpy(float, na_value=np.nan), source)
+    if index_is_id:
         names.insert(0, str(frame.index.name or ""))
         frame = frame.set_axis(frame.index.to_flat_index()).set_axis(range(1, len(names)), axis=1).reset_index(names=0)
-    kinds = ["categories" if isinstance(dtype, pd.CategoricalDtype) else dtype.kind for dtype in frame.dtypes]
-    numeric = [column for column, kind in enumerate(kinds) if kind in ("i", "u", "f")]
-    values = frame.iloc[:, numeric].to_numpy(float, na_value=np.nan)
-    # Whole numbers past 2**53, such as long ids, do not survive as floats.
-    long = {
-        column for column, row in zip(numeric, values.T, strict=True) if kinds[column] != "f" and row.max() >= 2**53
-    }
-    cells = {column: frame.iloc[:, column] for column in sorted({*range(len(kinds))} - {*numeric} | long)}
-    texts = {column: cleaned(each.astype(str).where(each.notna(), "").tolist()) for column, each in cells.items()}
-    numbers = values
-    if texts:
-        numbers = np.empty(frame.shape, order="F")
-        numbers.T[numeric], numbers.T[list(texts)] = values.T, np.nan
-    classes = frozenset(column for column, kind in enumerate(kinds) if kind == "categories")
-    bare = unnamed and not texts and bool(names[0])
-    sheet = _checked(Sheet("the DataFrame", None if bare else names, numbers, texts, classes, bare=bare))
-    return finished_sheet(sheet, Notation())
+    return replace(_typed_sheet(frame, source, names, Notation(na=tuple(na))), has_index=index_is_id)
 
 
-def _index_names_rows(frame: Any, names: list[str], settings: Settings) -> bool:
+def _dense_block(data: object) -> Features:
+    array = np.asanyarray(data)
+    if array.dtype.kind not in "biufO":
+        raise TypeError
+    return np.asarray(np.ma.filled(array.astype(float), np.nan) if hasattr(array, "mask") else array, float)
+
+
+def _sparse_block(data: Any) -> Features:
+    from scipy.sparse import csr_array
+
+    if data.dtype.kind not in "biuf":
+        raise TypeError
+    block = csr_array(data, dtype=float)
+    if not block.has_canonical_format:
+        block = block.copy()  # the caller's matrix stays as it is
+        block.sum_duplicates()
+    return block
+
+
+def _pandas_frame(data: Any) -> "pd.DataFrame":
+    import pandas as pd
+
+    if hasattr(data, "get_columns"):  # polars, whose own conversion needs pyarrow
+        columns = data.get_columns()
+        frame = pd.DataFrame({each.name: _polars_values(each) for each in columns}, copy=False)
+        return frame.astype({each.name: "category" for each in columns if str(each.dtype).startswith(("Cat", "Enum"))})
+    return pd.DataFrame(data)
+
+
+def _polars_values(column: Any) -> Any:
+    values = column.to_numpy()
+    return list(values) if values.ndim > 1 else values
+
+
+def _index_names_rows(index: "pd.Index[Any]", has_id_column: bool) -> bool:
     """Any index but the default one, unless it is only the row numbers that filtering left beside an id column."""
-    index = frame.index
+    import pandas as pd
+
     if index.name is not None or index.dtype.kind not in "iu":
         return True
-    if (index == np.arange(len(index))).all():
-        return False
-    return settings.id is None and not any(map(named_like_id, names))
+    return not has_id_column and not index.equals(pd.RangeIndex(len(index)))
+
+
+def _typed_sheet(frame: "pd.DataFrame", source: str, names: list[str], notation: Notation) -> Sheet:
+    dtypes = list(frame.dtypes)
+    kinds: dict[int, ColumnKind] = {
+        column: "categorical" for column, each in enumerate(dtypes) if each.name == "category"
+    }
+    numeric = [column for column, dtype in enumerate(dtypes) if dtype.kind in "iuf"]
+    block = frame.iloc[:, numeric].to_numpy(float, na_value=np.nan)
+    places = np.full(len(names), NO_PLACE)
+    places[numeric] = np.arange(len(numeric))
+    sheet = _checked(Sheet(source, names, block, text_columns=frozenset(kinds), places=places, column_kinds=kinds))
+
+    others = {column: frame.iloc[:, column] for column in np.flatnonzero(places == NO_PLACE).tolist()}
+    lists = {
+        column: vector_sheet(sheet, column, cells.tolist()) for column, cells in others.items() if holds_lists(cells)
+    }
+    vectors = {column: _checked(vector) for column, vector in lists.items() if vector is not None}
+    texts = {column: _as_text(cells) for column, cells in others.items() if column not in vectors}
+    for column in numeric:
+        if dtypes[column].kind != "f" and block[:, places[column]].max() >= EXACT_WHOLE:
+            texts[column] = _as_text(frame.iloc[:, column])
+    return with_vectors(with_text(sheet, texts, notation), vectors)
+
+
+def _as_text(cells: "pd.Series[Any]") -> list[str]:
+    return cleaned(cells.astype(str).where(cells.notna(), "").tolist())
 
 
 def _checked(sheet: Sheet) -> Sheet:
-    if not sheet.numbers.size:
+    """Refuse an infinity, and note whether any value is missing."""
+    block = sheet.block
+    if not sheet.height or not sheet.width:
         raise empty(sheet.source)
-    for rows in spans(len(sheet.numbers), max(1, (1 << 19) // sheet.numbers.shape[1])):
-        if (infinite := np.isinf(sheet.numbers[rows])).any():
-            row, column = np.argwhere(infinite)[0].tolist()
-            raise not_a_number(sheet.where(rows.start + row), column_title(sheet.names, column), "inf")
-        release(sheet.numbers)
-    return sheet
+    complete = True
+    for rows in (
+        spans(sheet.height, max(1, CELLS_AT_ONCE // sheet.width)) if isinstance(block, np.ndarray) else [slice(None)]
+    ):
+        values = block[rows] if isinstance(block, np.ndarray) else block.data
+        if not np.isfinite(values).all():
+            complete = False
+            if np.isinf(values).any():
+                raise _infinite(sheet, rows)
+        if isinstance(block, np.ndarray):
+            release(block)
+    return replace(sheet, complete=complete)
+
+
+def _infinite(sheet: Sheet, rows: slice) -> DataError:
+    found_rows, found_places = (abs(sheet.block[rows]) == np.inf).nonzero()
+    column = sheet.places_of(range(sheet.width)).tolist().index(found_places[0])
+    return not_a_number(sheet.where((rows.start or 0) + found_rows[0]), column_title(sheet.names, column), "inf")

@@ -29,9 +29,14 @@ def _line_ranges(value: object) -> tuple[tuple[int, float], ...]:
     return ranges
 
 
+def _words(value: object) -> tuple[str, ...]:
+    return tuple(word.strip() for word in parts(value))
+
+
 _CHARACTER = Rule("CHAR", "one character, 'tab' or 'space'", _character)
 _ENCODING = Rule("NAME", "a text encoding such as cp1252, gbk or utf-16", _encoding)
 _LINES = Rule("LINES", "line numbers and ranges such as 2,153-", _line_ranges, "str | Sequence[int]")
+_WORDS = Rule("WORDS", "words or numbers such as ND,-999", _words, "str | float | Sequence[str | float]")
 
 TEXT_OPTIONS = ("sep", "decimal", "thousands", "header", "encoding", "sheet", "skip_lines")
 
@@ -47,6 +52,7 @@ class Reading(Group):
     encoding: str = option("utf-8", _ENCODING, "The text encoding.")
     sheet: ColumnName | None = option(None, replace(COLUMN, metavar="NAME"), "A workbook's sheet, by name or position.")
     skip_lines: tuple[tuple[int, float], ...] = option((), _LINES, "Lines to leave out, such as 2,153-")
+    na: tuple[str, ...] = option((), _WORDS, "More words for a missing value, such as ND,-999")
     transpose: bool | None = option(None, SWITCH, "Whether the samples are in columns.")
 
     def __post_init__(self) -> None:

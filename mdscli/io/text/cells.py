@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,17 +15,17 @@ from mdscli.model.sheet import MISSING, Sheet
 WORD = math.inf  # stands for any cell that is neither a finite number nor missing
 
 FORMULA = re.compile(r"[=@]|[+-][^(|!]*[(|!]")
-# A number in clothes: 12%, $5, <0.5, (3.2), 1 234, 1'234, 5.1cm, 12 kg
-_DRESSED = re.compile(
-    r"[-+−(<>≤≥~=']*\s?[$€£¥₹]?\s?[-+−]?\.?\d[\d.,'’\s]*[%‰$€£¥₹)*]?|[-+]?\d+([.,]\d+\s?|\s)[^\W\d]{1,4}"
-)
-_DATE = re.compile(r"\d{1,4}\.\d{1,2}\.\d{1,4}")
 
 
 @dataclass(frozen=True)
 class Notation:
     decimal: str = "."
     thousands: str = ""
+    na: tuple[str, ...] = ()  # more words for a missing value
+
+    @cached_property
+    def missing(self) -> frozenset[str]:
+        return MISSING | {word.lower() for word in self.na}
 
     def numbers(self, cells: Sequence[str]) -> Floats:
         """NaN for a missing cell and an infinity for a word."""
@@ -37,7 +38,7 @@ class Notation:
             try:
                 values.extend(rest)
             except ValueError:
-                values.append(math.nan if cells[len(values)].strip().lower() in MISSING else WORD)
+                values.append(math.nan if cells[len(values)].strip().lower() in self.missing else WORD)
         return np.fromiter(values, float, len(values))
 
     def _plain(self, text: str) -> str:
@@ -56,22 +57,8 @@ def is_whole(values: Floats) -> bool:
     return bool(present.size and (present == np.rint(present)).all())
 
 
-def holds_text(cells: Sequence[str], notation: Notation) -> bool:
-    """Whether a column is text, rather than numbers with something wrong among them."""
-    sample = [cell for cell in cells[:: len(cells) // 1000 + 1] if cell.lower() not in MISSING]
-    sample = sample or [cell for cell in set(cells) if cell.lower() not in MISSING]
-    words = [cell for cell, value in zip(sample, notation.numbers(sample), strict=True) if math.isinf(value)]
-    numbers = set(sample) - set(words)
-    if 2 * len(words) <= len(sample) or len(numbers) > len(set(words)):
-        return False
-    dressed = [word for word in words if _DRESSED.fullmatch(word) and not _DATE.fullmatch(word)]
-    # A few doses or bands, such as "10 mg" or "<30", are groups. Sums of money and percentages never are.
-    doses = (
-        all(word[-1].isalpha() or word[0] in "<>≤≥" for word in dressed)
-        and not numbers
-        and 3 * len(set(dressed)) <= len(dressed)
-    )
-    return doses or 2 * len(dressed) <= len(words)
+def empty(source: str) -> DataError:
+    return DataError(f"{source} is empty: it has no rows of data")
 
 
 def not_a_number(where: str, column: str, cell: str) -> DataError:
@@ -84,7 +71,7 @@ def not_a_number(where: str, column: str, cell: str) -> DataError:
 
 def require_numbers(sheet: Sheet, columns: Iterable[int]) -> None:
     for column in columns:
-        if column in sheet.strays or column in sheet.worded:
+        if column in sheet.strays or (column in sheet.text_columns and column not in sheet.boolean_columns):
             cells = sheet.text(column)
             row = sheet.strays.get(column, int(np.isinf(Notation().numbers(cells)).argmax()))
             raise not_a_number(sheet.where(row), column_title(sheet.names, column), cells[row])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from mdscli.errors import DataError, quoted
 from mdscli.io.text.cells import Notation
 from mdscli.io.text.records import BLANKS, Record, split_line
-from mdscli.settings import Settings
+from mdscli.options.reading import Reading
 
 DELIMITERS = "\t;,|"
 SEPARATOR_NAMES = {"\t": "tabs", ";": "semicolons", ",": "commas", BLANKS: "blanks"}
@@ -48,9 +48,9 @@ def find_separator(head: bytes) -> str:
     return BLANKS if runs or 2 * lines_split(best) <= len(sample) else best
 
 
-def find_notation(records: Sequence[Record], sep: str, source: str, settings: Settings) -> Notation:
-    if settings.decimal or settings.thousands in (".", ","):
-        return Notation(settings.decimal or ("," if settings.thousands == "." else "."), settings.thousands or "")
+def find_notation(records: Sequence[Record], sep: str, source: str, options: Reading) -> Notation:
+    if options.decimal or options.thousands in (".", ","):
+        return Notation(options.decimal or ("," if options.thousands == "." else "."), options.thousands or "")
     # Of very long rows, the start says enough.
     cells = [(line, cell.strip()) for line, row in records for cell in row[:2000]]
     marked = [(line, cell) for line, cell in cells if _MARKED.fullmatch(cell)]
@@ -62,7 +62,7 @@ def find_notation(records: Sequence[Record], sep: str, source: str, settings: Se
         if not cell.isascii() or mark in cell
         if _GROUPED[mark].fullmatch(cell)
     )
-    thousands = settings.thousands or next(spacers, "")
+    thousands = options.thousands or next(spacers, "")
     if _could_be_thousands(commas, ",") and not thousands:
         raise _doubt(source, *commas[0], ",")
     if commas and _could_be_thousands(points, "."):

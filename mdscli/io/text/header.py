@@ -8,19 +8,19 @@ from mdscli.io.text.cells import is_whole
 from mdscli.io.text.records import BLANKS
 from mdscli.io.text.sample import Sample
 from mdscli.model.arrays import Floats, Mask
-from mdscli.settings import Settings
+from mdscli.options.reading import Reading
 
 
-def find_header(sample: Sample, sep: str, source: str, settings: Settings, only_text: bool) -> tuple[int | None, int]:
+def find_header(sample: Sample, sep: str, source: str, options: Reading, only_text: bool) -> tuple[int | None, int]:
     """The header's index in the sample, if there is one, and that of the first row of data."""
     top = sample.records[0].cells
-    if settings.header is not False and (own_numbers(top, sample.cells(0, 1)) or is_pair_header(top)):
+    if options.header is not False and (own_numbers(top, sample.cells(0, 1)) or is_pair_header(top)):
         return 0, 1
     if sample.triangle_start is not None and not only_text:
-        return _triangle_header(sample, sample.triangle_start, settings.header)
+        return _triangle_header(sample, sample.triangle_start, options.header)
     comments = _comments(sample)
     rows = np.flatnonzero(sample.full & ~comments).tolist() or [int(np.argmin(comments))]
-    if settings.header is False:
+    if options.header is False:
         return None, _first_data(sample, next((row for row in rows if sample.fits[row]), rows[0]), comments)
     if only_text or not sample.numbers[sample.fits].any():
         rows = [
@@ -28,22 +28,22 @@ def find_header(sample: Sample, sep: str, source: str, settings: Settings, only_
             for row in np.flatnonzero(sample.full).tolist()
             if sample.fits[row] or sample.trimmed[row] == sample.needed - 1 > 1
         ] or rows
-        found = settings.header or not _recurs(sample, rows[0])
+        found = options.header or not _recurs(sample, rows[0])
         return (rows[0], rows[0] + 1) if found else (None, rows[0])
 
     solid = next((row for row in rows if sample.numbers[row] and not sample.words[row]), rows[-1])
     wordy = [row for row in range(solid) if sample.full[row] and sample.words[row] > sample.numbers[row]]
     heads = [row for row in wordy if _could_be_header(sample, row, sep) and not comments[row]]
     if heads:
-        if not settings.transpose:
+        if not options.transpose:
             _refuse_second_header(sample, heads, solid, comments, source)
-        header = heads[0] if settings.transpose else heads[-1]
+        header = heads[0] if options.transpose else heads[-1]
         return header, header + 1
     first = next((row for row in rows if _could_be_header(sample, row, BLANKS)), solid)
     commented = [row for row in wordy if comments[row] and _could_be_header(sample, row, BLANKS)]
     if commented:
         return commented[-1], _first_data(sample, first, comments)
-    if settings.header or _is_numeric_header(sample, first, source):
+    if options.header or _is_numeric_header(sample, first, source):
         return first, first + 1
     return None, _first_data(sample, first, comments)
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from mdscli.errors import DataError, counted, quoted
 from mdscli.io.columns.names import is_pair_header
-from mdscli.io.text.cells import Notation, cleaned, is_whole
+from mdscli.io.text.cells import Notation, cleaned, empty, is_whole
 from mdscli.io.text.dialect import SEPARATOR_NAMES, find_notation, find_separator
 from mdscli.io.text.header import find_header, first_distance_column, header_cells, own_numbers
 from mdscli.io.text.records import Chunk, Record, split_records, trimmed_length
 from mdscli.io.text.sample import Sample, first_records
 from mdscli.model.log import Log
-from mdscli.settings import Settings
+from mdscli.options.reading import Reading
 
 
 class Expected(NamedTuple):
@@ -23,6 +23,9 @@ class Expected(NamedTuple):
     as_text: Callable[[list[str] | None, int], set[int]]  # header, width -> the columns to keep as written
     names: frozenset[str] = frozenset()  # a row that holds all of these is the header
     only_text: bool = False  # so words among numbers mean nothing
+    may_be_matrix: bool = True
+    has_id: bool = False  # an option names the column of ids
+    as_it_lies: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,12 +48,8 @@ class Layout:
         return len(cells) >= self.needed and trimmed_length(cells) <= self.width
 
 
-def empty(source: str) -> DataError:
-    return DataError(f"{source} is empty: it has no rows of data")
-
-
-def find_layout(head: Chunk, source: str, settings: Settings, expected: Expected, log: Log) -> Layout:
-    sep = settings.sep or find_separator(head.data)
+def find_layout(head: Chunk, source: str, options: Reading, expected: Expected, log: Log) -> Layout:
+    sep = options.sep or find_separator(head.data)
     records = first_records(split_records(head, sep, source))
     if not records:
         raise empty(source)
@@ -58,11 +57,11 @@ def find_layout(head: Chunk, source: str, settings: Settings, expected: Expected
     # Where the header says which columns are numbers, only their marks count: carried text may hold anything.
     numeric = slice(2, 3) if is_pair_header(records[0].cells) else own or slice(None)
     rows = [Record(line, cells[numeric]) for line, cells in records[own is not None :]]
-    notation = find_notation(rows, sep, source, settings)
+    notation = find_notation(rows, sep, source, options)
 
     sample = Sample(records, sep, notation)
-    named = bool(expected.names) and expected.names <= set(cleaned(records[0].cells)) and settings.header is None
-    header, start = (0, 1) if named else find_header(sample, sep, source, settings, expected.only_text)
+    named = bool(expected.names) and expected.names <= set(cleaned(records[0].cells)) and options.header is None
+    header, start = (0, 1) if named else find_header(sample, sep, source, options, expected.only_text)
     if start == len(records):
         raise empty(source)
     names = None if header is None else _names(sample, header, sep, source)

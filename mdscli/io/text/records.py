@@ -9,7 +9,7 @@ import numpy as np
 
 from mdscli.errors import DataError
 from mdscli.io.streams import not_text
-from mdscli.settings import Settings
+from mdscli.options.reading import Reading
 
 CHUNK_SIZE = 1 << 21
 FEWEST_LINES = 8  # the first chunk must show the layout, however long the lines
@@ -35,7 +35,7 @@ def count_byte(data: bytes, byte: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(byte)))  # ten times bytes.count's speed
 
 
-def read_chunks(stream: TextIO, source: str, settings: Settings) -> Iterator[Chunk]:
+def read_chunks(stream: TextIO, source: str, options: Reading) -> Iterator[Chunk]:
     """Chunks that end outside any quotes. Lines that --skip-lines names come out blank."""
     line, text = 1, stream.read(CHUNK_SIZE)
     while text:
@@ -44,7 +44,7 @@ def read_chunks(stream: TextIO, source: str, settings: Settings) -> Iterator[Chu
             data = (text + stream.readline(LONGEST_CHUNK)).encode()
             if b"\0" in data:
                 where = line + lines + data.count(b"\n", 0, data.index(0))
-                raise not_text(source, settings.encoding, f": line {where} holds a NUL character")
+                raise not_text(source, options.encoding, f": line {where} holds a NUL character")
             if len(data) >= LONGEST_CHUNK:
                 raise DataError(f"{source} has a line of over {LONGEST_CHUNK >> 20} MB, which is the limit")
             parts.append(data)
@@ -56,7 +56,7 @@ def read_chunks(stream: TextIO, source: str, settings: Settings) -> Iterator[Chu
             if not text or (len(text) == CHUNK_SIZE and not in_quotes and lines >= FEWEST_LINES):
                 break
         data = b"".join(parts if data.endswith(b"\n") else [*parts, b"\n"])
-        yield Chunk(line, _without_lines(data, line, lines, settings.skip_lines), not text)
+        yield Chunk(line, _without_lines(data, line, lines, options.skip_lines), not text)
         line += lines
 
 
