@@ -78,7 +78,8 @@ class _Cache:
         self._numba = numba_caching.CompileResultCacheImpl(loop)
         processor = registry.cpu_target.target_context.codegen().magic_tuple()
         identity = hashlib.sha256(f"{name} {processor}".encode())
-        self._path = Path(self._numba.locator.get_cache_path(), f"{loop.__name__}-{identity.hexdigest()[:16]}.nbc")
+        self.cache_path = self._numba.locator.get_cache_path()
+        self._path = Path(self.cache_path, f"{loop.__name__}-{identity.hexdigest()[:16]}.nbc")
         self._origin = identity.digest() + sources
 
     def _checksum(self, payload: bytes) -> bytes:
