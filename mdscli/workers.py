@@ -4,11 +4,11 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from functools import cache, cached_property
+from contextlib import ExitStack
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from threadpoolctl import ThreadpoolController
-
+from mdscli.blas import blas_threads as blas_threads
 from mdscli.memory import container_limits, machine_memory
 
 if TYPE_CHECKING:
@@ -28,16 +28,6 @@ def machine_threads() -> int:
     return min([cores, *(math.ceil(int(quota) / int(period)) for quota, period in quotas if quota.isdigit())])
 
 
-@cache
-def _blas() -> Any:
-    return ThreadpoolController().select(user_api="blas")
-
-
-def blas_threads(count: int) -> Any:
-    """Takes effect at once, and as a context is undone at the end."""
-    return _blas().limit(limits=count)
-
-
 class Workers:
     """Threads on this machine. A cluster overrides `share`, `keep` and `run`, which carry distance blocks."""
 
@@ -47,14 +37,15 @@ class Workers:
         self.progress: Progress = progress or (lambda title, done, total: None)
         self.slots = self.threads  # how many distance blocks are computed at once
         self.room = self.memory  # bytes for blocks that are kept
+        self._held = ExitStack()
 
     def __enter__(self) -> Self:
         # The threads here each take whole blocks, and BLAS's own would only compete with them.
-        self._blas = blas_threads(1)
+        self._held.enter_context(blas_threads(1))
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._blas.restore_original_limits()
+        self._held.close()
         if pool := vars(self).pop("_pool", None):
             pool.shutdown(wait=False, cancel_futures=True)
 
