@@ -3,13 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from mdscli.errors import DataError, MdsError, UsageError
+from mdscli.errors import DataError, MdsError, MdsWarning, UsageError
 
 if TYPE_CHECKING:
     from mdscli.api.python import Result, distance, embed
 
-__version__ = "1.0.0"
-__all__ = ["DataError", "MdsError", "Result", "UsageError", "distance", "embed"]
+__version__ = "2.0.0"
+__all__ = ["DataError", "MdsError", "MdsWarning", "Result", "UsageError", "distance", "embed"]
 
 
 def __getattr__(name: str) -> object:

@@ -6,8 +6,10 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from functools import partial
 from typing import Any, Self, TypeVar, cast
 
+import mdscli
 from mdscli.errors import DataError, missing_extra
 from mdscli.workers import Progress, Workers
 
@@ -17,6 +19,13 @@ R = TypeVar("R")
 CONNECT_SECONDS = 5
 IDLE_SECONDS = 20  # how long a cluster may have no worker
 KEPT_SHARE = 0.45  # Dask starts to spill at 60% of a worker's limit
+
+
+def _with_version(version: str, function: Callable[..., R], *arguments: Any) -> R:
+    """Runs on a worker. Every task checks, since a worker may join at any time."""
+    if version != mdscli.__version__:
+        raise DataError(f"a Dask worker has mdscli version {mdscli.__version__}; install {version} there too")
+    return function(*arguments)
 
 
 class Cluster(Workers):
@@ -35,12 +44,12 @@ class Cluster(Workers):
         except (OSError, ValueError, TypeError):
             raise DataError(f"no Dask scheduler answers at {self.address}; check --scheduler") from None
         try:
-            crew = self._crew()
+            live = self._live_workers()
         except DataError:
             self._client.close()
             raise
-        self.slots = sum(worker["nthreads"] for worker in crew)
-        room = sum(int((worker["memory_limit"] or self.memory) * KEPT_SHARE) for worker in crew)
+        self.slots = sum(worker["nthreads"] for worker in live)
+        room = sum(int((worker["memory_limit"] or self.memory) * KEPT_SHARE) for worker in live)
         self.room = min(room, self._budget or room)
         return super().__enter__()
 
@@ -48,13 +57,13 @@ class Cluster(Workers):
         super().__exit__(*exception)
         self._client.close(timeout=CONNECT_SECONDS)
 
-    def _crew(self) -> list[dict[str, Any]]:
+    def _live_workers(self) -> list[dict[str, Any]]:
         deadline = time.monotonic() + IDLE_SECONDS
-        while not (crew := self._client.scheduler_info(n_workers=-1)["workers"]):
+        while not (live := self._client.scheduler_info(n_workers=-1)["workers"]):
             if time.monotonic() > deadline:
                 raise DataError(f"the scheduler at {self.address} has no workers; start one with `dask worker`")
             time.sleep(0.1)
-        return list(crew.values())
+        return list(live.values())
 
     @property
     def local(self) -> Workers:
@@ -74,7 +83,8 @@ class Cluster(Workers):
         return self._reported(self._gathered(function, tasks), title, len(tasks))
 
     def _submit(self, function: Callable[..., R], tasks: Sequence[tuple[Any, ...]]) -> list[Any]:
-        return list(self._client.map(function, *zip(*tasks, strict=True), pure=False)) if tasks else []
+        checked = partial(_with_version, mdscli.__version__, function)
+        return list(self._client.map(checked, *zip(*tasks, strict=True), pure=False)) if tasks else []
 
     def _gathered(self, function: Callable[..., R], tasks: Sequence[tuple[Any, ...]]) -> Iterator[R]:
         waiting: deque[Any] = deque()
@@ -89,11 +99,12 @@ class Cluster(Workers):
             try:
                 return future.result(timeout=CONNECT_SECONDS)
             except TimeoutError:
-                self._crew()  # slow is fine, as long as somebody is working
+                self._live_workers()  # slow is fine, as long as somebody is working
             except DataError:
                 raise
             except (Exception, CancelledError) as error:
+                first_line = str(error).partition("\n")[0] or repr(error)
                 raise DataError(
-                    f"the cluster at {self.address} failed: {str(error).partition(chr(10))[0][:200] or repr(error)} "
+                    f"the cluster at {self.address} failed: {first_line[:200]} "
                     "Check that it is running, and that its workers have this version of mdscli"
                 ) from None

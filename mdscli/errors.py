@@ -15,6 +15,10 @@ class UsageError(MdsError):
     """An option that is wrong or cannot apply."""
 
 
+class MdsWarning(UserWarning):
+    """Something about a result that its user should know. The command line prints these."""
+
+
 class RowError(DataError):
     """A fault that the numerics know by position. Callers that know the names restate it."""
 

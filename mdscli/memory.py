@@ -3,7 +3,8 @@
 import mmap
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -49,6 +50,20 @@ def _scratch_file() -> IO[bytes]:
     return tempfile.TemporaryFile()  # it has no name, so not even a kill leaves it behind
 
 
+@contextmanager
+def _blaming_the_scratch_folder() -> Iterator[None]:
+    """Otherwise whoever is reading the input would take the failure for its own."""
+    try:
+        yield
+    except OSError as error:
+        import tempfile
+
+        raise DataError(
+            f"cannot write a temporary file in {tempfile.tempdir or 'any folder'}: {error.strerror}. "
+            "Point TMPDIR at a folder with more room, or raise --memory"
+        ) from None
+
+
 def _mapped(file: IO[bytes], shape: tuple[int, int]) -> Floats:
     with file:
         file.flush()
@@ -81,6 +96,7 @@ class GrowingArray:
         self._array = np.empty((int(min(expected_rows, budget / (8 * max(width, 1)))), width))
         self._file: IO[bytes] | None = None
 
+    @_blaming_the_scratch_folder()
     def append(self, block: Floats) -> None:
         end = self.count + len(block)
         if self._file is None and end * self.width * 8 > self.budget:
@@ -95,6 +111,7 @@ class GrowingArray:
             self._array[self.count : end] = block
         self.count = end
 
+    @_blaming_the_scratch_folder()
     def finish(self) -> Floats:
         if self._file is not None:
             return _mapped(self._file, (self.count, self.width))

@@ -48,6 +48,13 @@ def test_a_text_matrix_spills_to_disk_and_leaves_nothing(cli, layout, monkeypatc
     cli.refuses("embed m.csv --memory 1M --method stress", "--landmarks")
 
 
+def test_a_full_scratch_folder_is_not_blamed_on_the_input():
+    save_matrix("m.csv", squareform(pdist(blobs(500, 4))))
+    error = shell("ulimit -f 100; TMPDIR=$PWD mdscli embed m.csv --memory 1M", status=1).stderr
+    assert "TMPDIR" in error
+    assert "m.csv" not in error
+
+
 def test_hopeless_work_is_refused(cli, monkeypatch):
     np.save("t.npy", blobs(300_001, 2))
     for command in (
@@ -83,6 +90,11 @@ def test_a_cluster_gives_the_same_answer(cli, local_cluster, command):
     remote, local = cli.table(f"{command} --scheduler {local_cluster.scheduler_address}"), cli.table(command)
     assert local_cluster.scheduler.n_tasks > before
     np.testing.assert_allclose(remote.iloc[:, 1:].to_numpy(float), local.iloc[:, 1:].to_numpy(float), atol=1e-7)
+
+
+def test_a_worker_with_another_version_is_refused(cli, local_cluster, monkeypatch):
+    monkeypatch.setattr("mdscli.__version__", "0.9")
+    cli.refuses(f"distance $IRIS --scheduler {local_cluster.scheduler_address} -o d.csv", "version", "0.9")
 
 
 def test_a_worker_may_be_lost(local_cluster):
