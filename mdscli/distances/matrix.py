@@ -1,171 +1,167 @@
-"""From a matrix as a file has it to distances: one half or two, similarities, and the checks.
+"""From a matrix as a file has it to distances: one half or two, blanks, similarities and negative values.
 
 The values are never changed or copied, so this works alike on a caller's array and on a file on disk.
 """
 
+import math
 from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from mdscli.distances.blocks import TILE, Distances, Stored, Subset, require_safe_size
-from mdscli.errors import DataError, PairError
-from mdscli.model.arrays import Floats, Index, Ints, Mask, Tile, upper_tiles
+from mdscli.distances.blocks import TILE, Distances, Stored, Weighted, require_safe_size
+from mdscli.distances.similarities import NAME_SIMILARITY as NAME_SIMILARITY
+from mdscli.distances.similarities import Conversion, find_conversion, refuse_similarities
+from mdscli.distances.survey import Survey, survey
+from mdscli.errors import DataError, PairError, UsageError, counted
+from mdscli.model.arrays import Floats, Index, Ints, Mask, spans, upper_tiles
+from mdscli.model.datasets import Matrix
 from mdscli.model.log import Log
 from mdscli.model.recipe import Step
+from mdscli.options import Matrices
 from mdscli.workers import Workers
 
-NOISE = 1e-6  # of the largest value
-NAME_SIMILARITY = "Convert them with --similarity linear or sqrt, or take them as distances with --similarity none"
+NOISE = 1e-6  # differences below this share of the largest value are rounding
+SLIGHTLY_NEGATIVE = 0.1  # an estimate such as Fst falls below 0 by less than this, or this share of its largest value
 
 
 @dataclass(frozen=True)
-class _Mended:
-    raw: Stored
-    zero_half: bool  # one half is only zeros standing in for blanks
-    similarity: str | None
-    own: Floats  # the diagonal
-    largest: float
+class _Completed(Distances):
+    """A matrix whose blocks are made symmetric, converted and kept from being negative as they are read."""
+
+    given: Stored
+    has_zero_half: bool  # one half is only zeros, which stand for blanks
+    conversion: Conversion | None
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.raw.shape
+        return self.given.shape
+
+    @property
+    def is_local(self) -> bool:
+        return True
 
     def block(self, rows: Index, columns: Index) -> Floats:
         block = self.signed(rows, columns)
         np.maximum(block, 0, out=block)
-        return np.sqrt(block, out=block) if self.similarity == "sqrt" else block
+        return np.sqrt(block, out=block) if self.conversion and self.conversion.name == "sqrt" else block
 
     def signed(self, rows: Index, columns: Index) -> Floats:
         """Before the last steps, which would hide a negative value."""
-        here, mirrored = self.raw.block(rows, columns), self.raw.block(columns, rows).T.copy()
-        block = here + mirrored if self.zero_half else (np.fmin(here, mirrored) + np.fmax(here, mirrored)) / 2
-        if self.similarity == "linear":
-            block = self.largest - block
-        elif self.similarity == "sqrt":
-            block = np.add.outer(self.own[rows], self.own[columns]) - 2 * block
-        positions = np.arange(len(self.own))
+        here, mirrored = self.given.block(rows, columns), self.given.block(columns, rows).T.copy()
+        # fmin and fmax pass over a blank, so this mean is the one value where there is only one.
+        block = here + mirrored if self.has_zero_half else (np.fmin(here, mirrored) + np.fmax(here, mirrored)) / 2
+        if self.conversion:
+            block = self.conversion.applied(block, rows, columns)
+        positions = np.arange(self.shape[0])
         block[positions[rows][:, None] == positions[columns]] = 0
         return block
 
 
-class _Survey(NamedTuple):
-    least: float
-    largest: float
-    gap: tuple[float, int, int]  # the worst difference between the halves
-    upper_used: bool
-    lower_used: bool
-    blank: bool
+def matrix_distances(
+    matrix: Matrix, options: Matrices, method: str, workers: Workers, log: Log
+) -> tuple[Distances, Mask, tuple[Step, ...]]:
+    """The distances between the rows that are not blank, which rows those are, and how to convert new rows."""
+    if matrix.weights is not None and method in ("classical", "isomap"):
+        raise UsageError("--pairs names a column of weights, which only an iterative fit obeys: --method stress")
+    given, found = Stored(matrix.values), survey(matrix.values, workers)
+    diagonal = np.concatenate([given.block(rows, rows).diagonal().copy() for rows in spans(given.shape[0], TILE)])
+    scale = max(found.largest, -found.least, float(np.nan_to_num(np.abs(diagonal), posinf=np.inf).max()))
+    require_safe_size(scale)
+    noise = NOISE * scale
+
+    kept = _rows_with_values(given, diagonal, found)
+    has_zero_half = found.upper_is_used != found.lower_is_used and not found.has_blanks
+    if found.asymmetry.size > noise and not has_zero_half:
+        _require_averaging(matrix.values, found, options, log)
+    conversion = None
+    if options.converts:
+        conversion = find_conversion(diagonal, found, options, method == "nonmetric", log)
+    else:
+        refuse_similarities(diagonal, given.block(slice(0, TILE), slice(0, TILE)), found, options, noise, log)
+    completed = _Completed(given, has_zero_half, conversion)
+    _check_negative(completed, found, options, noise, log)
+    _count_missing(found, kept, log)
+
+    is_clean = not (conversion or found.asymmetry.size or found.has_blanks or found.least < 0 or diagonal.any())
+    distances = given if is_clean else completed
+    if matrix.weights is not None:
+        distances = Weighted(distances, Stored(matrix.weights))
+    if not kept.all():
+        distances = distances.subset(np.flatnonzero(kept), np.flatnonzero(kept))
+    steps = [conversion.step(noise)] if conversion else []
+    if options.clip_negative:
+        steps.append(Step("clip negative", np.empty(0)))
+    return distances, kept, tuple(steps)
 
 
-def _survey(raw: Stored, tile: Tile) -> _Survey:
-    rows, columns = tile
-    upper, lower = raw.block(rows, columns), raw.block(columns, rows).T
-    if rows == columns:
-        off = np.triu_indices(len(upper), 1)
-        upper, lower = upper[off], lower[off]
-    same = np.array_equal(upper, lower)
-    halves = (upper,) if same else (upper, lower)
-    least = [np.fmin.reduce(half, axis=None, initial=np.inf) for half in halves]
-    most = [np.fmax.reduce(half, axis=None, initial=-np.inf) for half in halves]
-    used = [bool(low < 0 or high > 0) for low, high in zip(least, most, strict=True)]
-    gap, blank = (0.0, 0, 0), False
-    if not same:
-        gaps = np.abs(upper - lower)
-        blank = bool(np.isnan(gaps).any())
-        worst = int(np.fmax(gaps, 0).argmax())
-        row, column = (off[0][worst], off[1][worst]) if rows == columns else divmod(worst, upper.shape[1])
-        gap = (float(np.fmax(gaps.flat[worst], 0)), rows.start + int(row), columns.start + int(column))
-    return _Survey(min(least), max(most), gap, used[0], used[-1], blank)
+def _require_averaging(values: Floats, found: Survey, options: Matrices, log: Log) -> None:
+    size, row, column = found.asymmetry
+    if not options.symmetrize:
+        raise PairError(
+            f"the matrix is not symmetric: {{}} to {{}} is {values[row, column]:.10g}, but the way back is "
+            f"{values[column, row]:.10g}. Correct it, or average the halves with --symmetrize",
+            row,
+            column,
+        )
+    log.summary["halves"] = f"averaged; they differed by up to {size:.4g}"
+
+
+def _check_negative(completed: _Completed, found: Survey, options: Matrices, noise: float, log: Log) -> None:
+    if options.clip_negative:
+        log.summary["negative"] = "taken as 0"
+        return
+    may_be_negative = options.similarity == "sqrt" or (not options.converts and found.least < -noise)
+    if not may_be_negative:
+        return
+    for rows, columns in upper_tiles(completed.shape[0], TILE):
+        block = completed.signed(rows, columns)
+        if (block < -noise).any():
+            row, column = np.argwhere(block < -noise)[0].tolist()
+            reason = _why_negative(block[row, column], found, options)
+            raise PairError(reason, rows.start + row, columns.start + column)
+
+
+def _why_negative(value: float, found: Survey, options: Matrices) -> str:
+    """With a {} for each of the two rows' names."""
+    if options.similarity == "sqrt":
+        return (
+            "{} and {} are more similar to each other than to themselves, so --similarity sqrt gives no distance. "
+            "Try linear, or take such pairs as identical with --clip-negative"
+        )
+    fault = f"the distance between {{}} and {{}} is negative ({value:.4g}). --clip-negative takes such distances as 0"
+    if options.similarity == "none" or -found.least <= SLIGHTLY_NEGATIVE * max(found.largest, 1):
+        return fault
+    return f"{fault}. If these are correlations, give --similarity linear --self-similarity 1"
+
+
+def _rows_with_values(given: Stored, diagonal: Floats, found: Survey) -> Mask:
+    count = len(diagonal)
+    if found.missing_pairs < count - 1:  # too few to leave any row blank
+        return np.ones(count, bool)
+    kept = ~np.isnan(diagonal)
+    for rows, columns in upper_tiles(count, TILE):
+        if not (kept[rows].all() and kept[columns].all()):
+            present = ~(np.isnan(given.block(rows, columns)) & np.isnan(given.block(columns, rows).T))
+            kept[rows] |= present.any(axis=1)
+            kept[columns] |= present.any(axis=0)
+    if not kept.any():
+        raise DataError("the matrix is empty: all of its cells are blank")
+    return kept
+
+
+def _count_missing(found: Survey, kept: Mask, log: Log) -> None:
+    """Among the rows that are kept. The others have a warning of their own."""
+    pairs = math.comb(int(kept.sum()), 2)
+    missing = found.missing_pairs - (math.comb(len(kept), 2) - pairs)
+    if missing:
+        log.summary["missing"] = f"{missing:,} of {counted(pairs, 'pair')}"
 
 
 def distances_from_matrix(
     values: Floats, symmetrize: bool, similarity: str | None, workers: Workers, log: Log
 ) -> tuple[Distances, Mask, tuple[Step, ...]]:
-    """The distances between the rows that are not blank, which rows those are, and how to convert new rows."""
-    count, raw = len(values), Stored(values)
-    tiles = list(upper_tiles(count, TILE))
-    own = np.concatenate([raw.block(rows, rows).diagonal().copy() for rows, columns in tiles if rows == columns])
-    found = list(workers.map(partial(_survey, raw), tiles, "Checking"))
-    least, largest = (min(tile.least for tile in found), np.fmax.reduce([*own, *(tile.largest for tile in found)]))
-    noise = NOISE * max(abs(largest), abs(least) if least < 0 else 0)
-    require_safe_size(noise / NOISE)
-    upper, lower, blank = (any(getattr(tile, fact) for tile in found) for fact in ("upper_used", "lower_used", "blank"))
-    gap, first, second = max((tile.gap for tile in found), key=lambda gap: gap[0])
-
-    zero_half = upper != lower and gap > 0 and not blank
-    if gap > noise and not zero_half:
-        pair = f"{{}} to {{}} is {values[first, second]:.10g}, but the way back is {values[second, first]:.10g}"
-        if not symmetrize:
-            raise PairError(
-                f"the matrix is not symmetric: {pair}. Correct it, or average the halves with --symmetrize",
-                first,
-                second,
-            )
-        log.summary["halves"] = f"averaged; they differed by up to {gap:.4g}"
-    _check_diagonal(own, noise, similarity, log)
-
-    plain = similarity in (None, "none")
-    mended = _Mended(raw, zero_half, similarity, own, largest)
-    if (plain and least < -noise) or similarity == "sqrt":
-        _refuse_negative(mended, tiles, noise)
-    as_it_is = plain and not (gap or blank or least < 0 or own.any())
-    distances: Distances = raw if as_it_is else mended
-    kept = _rows_with_values(raw, own) if blank else np.ones(count, bool)
-    if not kept.all():
-        distances = Subset(distances, np.flatnonzero(kept), np.flatnonzero(kept))
-    constant = own[kept][:1] if np.ptp(own[kept]) <= noise else np.array([np.nan])
-    conversion = (
-        ()
-        if plain
-        else (Step(f"{similarity} similarity", np.array([largest]) if similarity == "linear" else constant),)
-    )
-    return distances, kept, conversion
-
-
-def _check_diagonal(own: Floats, noise: float, similarity: str | None, log: Log) -> None:
-    stated = own[~np.isnan(own)]
-    if similarity == "sqrt" and not stated.any():
-        raise DataError(
-            "--similarity sqrt needs each row's similarity to itself, on the diagonal. Try --similarity linear"
-        )
-    if similarity in ("linear", "sqrt") or not (np.abs(stated) > noise).any():
-        return
-    if np.ptp(stated) > noise:
-        row = int(np.nanargmax(np.abs(own)))
-        raise PairError(
-            f"the distance from {{}} to itself is {own[row]:.10g}, not 0. Correct it or, if these are similarities or "
-            "covariances, give --similarity linear or sqrt",
-            row,
-            row,
-        )
-    if similarity is None:
-        raise DataError(f"the diagonal is {stated[0]:.10g} throughout, which suggests similarities. {NAME_SIMILARITY}")
-    log.warnings.append(f"the diagonal is {stated[0]:.10g}; it is taken as 0")
-
-
-def _refuse_negative(mended: _Mended, tiles: list[Tile], noise: float) -> None:
-    for rows, columns in tiles:
-        for row, column in np.argwhere(mended.signed(rows, columns) < -noise)[:1].tolist():
-            reason = (
-                "{} and {} are more similar to each other than to themselves, "
-                "so --similarity sqrt gives no distance. Try linear"
-                if mended.similarity == "sqrt"
-                else "the distance between {} and {} is negative. If these are similarities, give --similarity linear"
-            )
-            raise PairError(reason, rows.start + row, columns.start + column)
-
-
-def _rows_with_values(raw: Stored, own: Floats) -> Mask:
-    kept = ~np.isnan(own)
-    for rows, columns in upper_tiles(len(own), TILE) if not kept.all() else ():
-        present = ~(np.isnan(raw.block(rows, columns)) & np.isnan(raw.block(columns, rows).T))
-        kept[rows] |= present.any(axis=1)
-        kept[columns] |= present.any(axis=0)
-    if not kept.any():
-        raise DataError("the matrix is empty: all of its cells are blank")
-    return kept
+    matrix = Matrix(None, [], None, values)  # type: ignore[arg-type]
+    return matrix_distances(matrix, Matrices(symmetrize=symmetrize, similarity=similarity), "nonmetric", workers, log)
 
 
 def triangle_violations(distances: Distances, rng: np.random.Generator) -> tuple[float, bool]:

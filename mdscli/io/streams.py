@@ -1,17 +1,20 @@
-"""Input as text: standard input, decompression and decoding."""
+"""Opening an input: standard input, decompression and decoding."""
 
+import errno
 import io
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from mdscli.errors import DataError
 from mdscli.options.rules import Path
 
 COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+# Only writing fails in these ways, so the fault lies with a temporary file and not with the input.
+WRITE_FAILURES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def source_name(path: Path) -> str:
@@ -25,27 +28,37 @@ def suffixes(path: Path) -> tuple[str, str]:
 
 
 def not_text(source: str, encoding: str, sign: str = "") -> DataError:
+    from mdscli.io.readers import readable_formats  # the readers import this module
+
     return DataError(
         f"{source} is not {encoding.upper()} text{sign}. Name its encoding with --encoding (such as cp1252, gbk or "
-        "utf-16). Compressed files and workbooks need their suffix: .gz, .bz2, .xz, .xlsx."
+        f"utf-16). Other formats are known by their suffix: {readable_formats()}"
     )
 
 
 @contextmanager
-def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    """Any line ending reads as a newline, and any failure to read becomes a DataError."""
+def open_binary(path: Path) -> Iterator[BinaryIO]:
+    """Decompressed if the suffix says so. Any failure to read becomes a DataError."""
     source, compression = source_name(path), suffixes(path)[1]
-    damage: tuple[type[Exception], ...] = ()
+    damage = (EOFError, import_module("zlib").error, import_module("lzma").LZMAError) if compression else ()
     try:
         with ExitStack() as stack:
-            binary = stack.enter_context(open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-"))
-            if compression:
-                damage = (EOFError, import_module("zlib").error, import_module("lzma").LZMAError)
-                binary = import_module(COMPRESSORS[compression]).open(binary)
-            yield stack.enter_context(io.TextIOWrapper(binary, "utf-8-sig" if encoding == "utf-8" else encoding))
-    except UnicodeError:
-        raise not_text(source, encoding) from None
+            file = stack.enter_context(open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-"))
+            yield stack.enter_context(import_module(COMPRESSORS[compression]).open(file)) if compression else file
     except OSError as error:
+        if error.errno in WRITE_FAILURES:
+            raise
         raise DataError(f"cannot read {source}: {error.strerror or error}") from None
     except damage as error:
         raise DataError(f"{source} is cut off or damaged: {error}") from None
+
+
+@contextmanager
+def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """Any line ending reads as a newline."""
+    with open_binary(path) as file:
+        try:
+            with io.TextIOWrapper(file, "utf-8-sig" if encoding == "utf-8" else encoding) as stream:
+                yield stream
+        except UnicodeError:
+            raise not_text(source_name(path), encoding) from None

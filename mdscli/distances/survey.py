@@ -1,0 +1,102 @@
+"""One pass over a given matrix, which gathers all that its checks need to know."""
+
+from dataclasses import dataclass
+from functools import partial, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from mdscli.distances.blocks import TILE, Stored
+from mdscli.memory import release
+from mdscli.model.arrays import Floats, Tile, spans
+from mdscli.workers import Workers
+
+
+class Asymmetry(NamedTuple):
+    """How much a pair's two values differ."""
+
+    size: float = 0.0
+    row: int = 0
+    column: int = 0
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Facts about the values off the diagonal."""
+
+    least: float = np.inf
+    largest: float = -np.inf
+    upper_is_used: bool = False  # that half holds a value other than 0
+    lower_is_used: bool = False
+    has_blanks: bool = False
+    missing_pairs: int = 0  # those that are blank both ways
+    asymmetry: Asymmetry = Asymmetry()  # noqa: RUF009
+
+    def merged(self, other: "Survey") -> "Survey":
+        return Survey(
+            min(self.least, other.least),
+            max(self.largest, other.largest),
+            self.upper_is_used or other.upper_is_used,
+            self.lower_is_used or other.lower_is_used,
+            self.has_blanks or other.has_blanks,
+            self.missing_pairs + other.missing_pairs,
+            other.asymmetry if other.asymmetry.size > self.asymmetry.size else self.asymmetry,
+        )
+
+
+def survey(values: Floats, workers: Workers) -> Survey:
+    """`values` is n × n, in memory or on disk."""
+    # The pages of a mapped file count as memory. Giving them back is slow, so it is done only where it must be.
+    frugal = values.nbytes > workers.memory / 2
+    bands = workers.map(partial(_survey_band, values, frugal), spans(len(values), TILE), "Checking")
+    found = reduce(Survey.merged, bands)
+    release(values)
+    return found
+
+
+def _survey_band(values: Floats, frugal: bool, rows: slice) -> Survey:
+    """The pairs between these rows and all from them on."""
+    found = Survey()
+    for columns in spans(len(values), TILE)[rows.start // TILE :]:
+        upper, lower = (_tile(values, tile, frugal) for tile in ((rows, columns), (columns, rows)))
+        found = found.merged(_survey_tile(upper, lower.T, (rows, columns)))
+    return found
+
+
+def _tile(values: Floats, tile: Tile, frugal: bool) -> Floats:
+    return Stored(values).block(*tile) if frugal else values[tile]
+
+
+def _survey_tile(upper: Floats, lower: Floats, tile: Tile) -> Survey:
+    """`lower` is the mirror image of `upper` in the matrix, turned so that their pairs line up."""
+    rows, columns = tile
+    places = np.triu_indices(len(upper), 1) if rows == columns else None
+    if places is not None:
+        upper, lower = upper[places], lower[places]
+    if np.array_equal(upper, lower):  # as nearly always; a blank equals nothing
+        least, largest = _range(upper)
+        is_used = least < 0 or largest > 0
+        return Survey(least, largest, is_used, is_used)
+
+    differences = np.abs(upper - lower)
+    has_blanks = bool(np.isnan(differences).any())
+    differences = np.fmax(differences, 0)  # a blank differs from nothing
+    worst = int(differences.argmax())
+    row, column = divmod(worst, upper.shape[1]) if places is None else (places[0][worst], places[1][worst])
+    (upper_least, upper_largest), (lower_least, lower_largest) = _range(upper), _range(lower)
+    return Survey(
+        least=min(upper_least, lower_least),
+        largest=max(upper_largest, lower_largest),
+        upper_is_used=upper_least < 0 or upper_largest > 0,
+        lower_is_used=lower_least < 0 or lower_largest > 0,
+        has_blanks=has_blanks,
+        missing_pairs=int((np.isnan(upper) & np.isnan(lower)).sum()) if has_blanks else 0,
+        asymmetry=Asymmetry(float(differences.flat[worst]), rows.start + int(row), columns.start + int(column)),
+    )
+
+
+def _range(values: Floats) -> tuple[float, float]:
+    """Of the values that are not blank."""
+    least = np.fmin.reduce(values, axis=None, initial=np.inf)
+    largest = np.fmax.reduce(values, axis=None, initial=-np.inf)
+    return float(least), float(largest)

@@ -1,0 +1,1 @@
+"""Every format but delimited text. A reader takes a `Request` and gives a `Sheet`."""
