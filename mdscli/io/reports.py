@@ -1,6 +1,8 @@
-"""The JSON report, out and back in."""
+"""The report as JSON, out and back in. Its keys are public, and flat."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 import orjson
@@ -8,12 +10,114 @@ import orjson
 from mdscli.errors import DataError
 from mdscli.io.streams import open_text
 from mdscli.model.arrays import Floats
-from mdscli.model.report import Report
+from mdscli.model.report import Eigenvalues, Estimate, Report, Search
 from mdscli.options.rules import Path
+
+Json = dict[str, Any]
+
+_ALWAYS = ("version", "n", "k", "method", "metric", "transform", "features", "label", "dropped", "seed", "aligned")
+_IF_SET = ("north_up", "neighbors", "ties", "landmarks")
+_ESTIMATES = ("stress", "trustworthiness", "neighbors_kept", "triangle_violations")
+_SPREAD_TOLERANCE = 0.02  # of the first eigenvalue: coordinates may have been rounded since
+
+
+def report_dict(report: Report) -> Json:
+    """What `--report` writes, and what Python's `result.report` is."""
+    out = {key: getattr(report, key) for key in _ALWAYS}
+    out |= {key: getattr(report, key) for key in _IF_SET if getattr(report, key)}
+    if report.landmarks:
+        out["approximate"] = True
+    for key in _ESTIMATES:
+        if estimate := getattr(report, key):
+            out |= {key: estimate.value, f"{key}_sampled": estimate.sampled}
+            out |= _known({f"{key}_error": estimate.error})
+    if eigenvalues := report.eigenvalues:
+        out |= {
+            "eigenvalues": eigenvalues.largest,
+            "trace": eigenvalues.trace,
+            "explained": eigenvalues.explained,
+            **_known({"explained_positive": eigenvalues.explained_positive}),
+            "smallest_eigenvalue": eigenvalues.smallest,
+            **_known({"smallest_eigenvalue_error": eigenvalues.smallest_error}),
+            "correction": eigenvalues.correction,
+            "correction_constant": eigenvalues.correction_constant,
+        }
+    if report.search:
+        out |= _known(asdict(report.search))
+    return out
+
+
+def _known(values: Json) -> Json:
+    return {key: value for key, value in values.items() if value is not None}
 
 
 def report_json(report: Report) -> Iterator[bytes]:
-    yield orjson.dumps(report, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY)
+    style = orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY
+    yield orjson.dumps(report_dict(report), option=style)
+
+
+def report_from(found: Json) -> Report:
+    """The reverse of `report_dict`, for any release's report. Raises ValueError, LookupError or TypeError."""
+    return Report(
+        n=int(found["n"]),
+        k=int(found["k"]),
+        method=str(found["method"]),
+        stress=_estimate(found, "stress"),
+        metric=_optional(str, found, "metric"),
+        transform=[str(name) for name in found.get("transform", [])],
+        neighbors=_optional(int, found, "neighbors"),
+        features=[str(name) for name in found.get("features", [])],
+        label=_optional(str, found, "label"),
+        dropped=int(found.get("dropped", 0)),
+        seed=int(found.get("seed", 0)),
+        aligned=bool(found.get("aligned")),
+        north_up=bool(found.get("north_up")),
+        ties=_optional(str, found, "ties"),
+        landmarks=_optional(int, found, "landmarks"),
+        eigenvalues=_eigenvalues(found) if "eigenvalues" in found else None,
+        search=_search(found) if "starts" in found else None,
+        trustworthiness=_optional_estimate(found, "trustworthiness"),
+        neighbors_kept=_optional_estimate(found, "neighbors_kept"),
+        triangle_violations=_optional_estimate(found, "triangle_violations"),
+        version=_optional(str, found, "version"),
+    )
+
+
+def _optional(kind: type, found: Json, key: str) -> Any:
+    return None if found.get(key) is None else kind(found[key])
+
+
+def _estimate(found: Json, key: str) -> Estimate:
+    error = _optional(float, found, f"{key}_error")
+    return Estimate(float(found[key]), bool(found.get(f"{key}_sampled")), error and abs(error))
+
+
+def _optional_estimate(found: Json, key: str) -> Estimate | None:
+    return _estimate(found, key) if key in found else None
+
+
+def _eigenvalues(found: Json) -> Eigenvalues:
+    largest = [float(value) for value in found["eigenvalues"]]
+    if len(largest) != found["k"]:
+        raise ValueError
+    first_share = float(found.get("explained_positive", [0])[0])
+    return Eigenvalues(
+        largest,
+        float(found["trace"]),
+        float(found["smallest_eigenvalue"]),
+        _optional(float, found, "smallest_eigenvalue_error"),
+        largest[0] / first_share if first_share else None,
+        _optional(str, found, "correction"),
+        float(found.get("correction_constant", 0)),
+    )
+
+
+def _search(found: Json) -> Search:
+    counts = (int(found[key]) for key in ("iterations", "starts", "starts_at_best", "missing_pairs"))
+    iterations, starts, at_best, missing = counts
+    return Search(
+        bool(found["converged"]), iterations, starts, at_best, missing, _optional(float, found, "sammon_stress")
+    )
 
 
 def read_report(path: Path, points: Floats) -> Report:
@@ -21,16 +125,22 @@ def read_report(path: Path, points: Floats) -> Report:
     with open_text(path) as stream:
         text = stream.read()
     try:
-        found = orjson.loads(text)
-        report = {"k": int(found["k"]), "stress": float(found["stress"])}
-        report |= {key: bool(found.get(key)) for key in ("stress_sampled", "aligned")}
-        lists = {key: [float(value) for value in found[key]] for key in ("eigenvalues", "explained") if key in found}
-        count = int(found["n"])
-    except (ValueError, KeyError, TypeError):
+        report = report_from(orjson.loads(text))
+    except (ValueError, LookupError, TypeError, OverflowError):
         raise DataError(f"{path} is not a report. `mdscli embed --report` writes one") from None
-    values = lists.get("eigenvalues", [])[: points.shape[1]]
-    comparable = values and not report["aligned"] and count == (~np.isnan(points[:, 0])).sum()
-    spread = np.nansum(np.square(points), axis=0)
-    if report["k"] < points.shape[1] or (comparable and np.abs(spread - values).max() > 0.02 * values[0]):
+    if not _describes(report, points[~np.isnan(points[:, 0])]):
         raise DataError(f"{path} is the report of another map than these coordinates")
-    return report | lists
+    return report
+
+
+def _describes(report: Report, points: Floats) -> bool:
+    """A classical axis's sum of squares is its eigenvalue, and a rotation keeps the total of those."""
+    count, axes = points.shape
+    if report.k < axes:
+        return False
+    if report.eigenvalues is None or count != report.n or (report.is_rotated and axes < report.k):
+        return True
+    expected = np.array(report.eigenvalues.largest[:axes])
+    difference = count * points.var(axis=0) - expected
+    misfit = difference.sum() if report.is_rotated else difference
+    return bool(np.abs(misfit).max() <= _SPREAD_TOLERANCE * expected[0])

@@ -1,20 +1,63 @@
 """Finished maps."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
 from mdscli.model.arrays import Floats
 from mdscli.model.datasets import Rows
 from mdscli.model.recipe import Recipe
 from mdscli.model.report import Report
+from mdscli.workers import Workers
 
 
 def axis_names(k: int) -> list[str]:
     return [f"MDS{axis}" for axis in range(1, k + 1)]
 
 
+class Rule(ABC):
+    """How a row finds its place on a fitted map.
+
+    Each rule is a frozen dataclass in `ordination`, and a saved map holds its fields. A rule whose fields do not fit
+    together raises ValueError when it is made.
+    """
+
+    name: ClassVar[str]
+    needs_fitted_rows: ClassVar[bool] = True  # False if a new row's own features are enough
+
+    @property
+    @abstractmethod
+    def inputs(self) -> int:
+        """How many fitted rows a new row is measured against or, if it needs none, how many features it has."""
+
+    @property
+    @abstractmethod
+    def axes(self) -> int: ...
+
+    @abstractmethod
+    def place(self, distances: Any, workers: Workers) -> Floats:
+        """Points of shape (new rows, axes), from the `Distances` of the new rows to the fitted ones."""
+
+
+@dataclass(frozen=True)
+class Orientation:
+    """From the axes that a rule works in to those that are written."""
+
+    rotation: Floats  # (the rule's axes, k); it may also mirror, and drop axes
+    shift: Floats  # (k,)
+
+    def apply(self, points: Floats) -> Floats:
+        moved = points @ self.rotation
+        moved += self.shift
+        return moved
+
+    def then(self, other: "Orientation") -> "Orientation":
+        return Orientation(self.rotation @ other.rotation, other.apply(self.shift))
+
+
 @dataclass(frozen=True)
 class Placement:
-    """How a row finds its place on a fitted map: a rule, then `@ turn + shift`."""
+    """Scaffolding, while callers move to `SavedMap.rule` and `SavedMap.orientation`."""
 
     rule: str
     arrays: dict[str, Floats]
@@ -28,7 +71,7 @@ class Embedding:
 
     rows: Rows
     points: Floats
-    report: Report
+    report: Report | None  # None for coordinates from elsewhere
     point_stress: Floats | None = None
 
 
@@ -38,5 +81,7 @@ class SavedMap:
 
     embedding: Embedding
     recipe: Recipe
-    placement: Placement
-    reference: Floats  # prepared rows that new rows are measured against
+    placement: Any = None  # scaffolding
+    reference: Any = None  # prepared rows that new rows are measured against
+    rule: Any = None
+    orientation: Any = None

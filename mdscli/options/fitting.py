@@ -1,6 +1,6 @@
 """How distances become a map."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from mdscli.errors import UsageError
@@ -8,9 +8,20 @@ from mdscli.options.groups import Group, option
 from mdscli.options.rules import FLAG, TABLE, choice, whole
 
 MOST_AXES = 10_000
+ITERATIVE_METHODS = ("stress", "nonmetric", "interval", "sammon")
 METHOD = choice(
-    *("classical", "stress", "nonmetric"),
+    *("classical", *ITERATIVE_METHODS, "isomap"),
     aliases={"pcoa": "classical", "metric": "stress", "smacof": "stress", "nmds": "nonmetric"},
+)
+_AXIS_COUNT = whole(1, MOST_AXES)
+
+
+def _count_or_share(value: Any) -> float:
+    return float(value) if 0 < float(value) < 1 else int(_AXIS_COUNT.parse(value))
+
+
+AXES = replace(
+    _AXIS_COUNT, expected=f"{_AXIS_COUNT.expected}, or a share such as 0.9", parse=_count_or_share, annotation="float"
 )
 
 
@@ -18,9 +29,14 @@ METHOD = choice(
 class Fitting(Group):
     section = "Fitting"
 
-    k: int = option(2, whole(1, MOST_AXES), "The number of axes.", spellings=("--dimensions",), common=True)
+    k: float = option(
+        2, AXES, "The number of axes, or a share for them to hold, as 0.9.", spellings=("--dimensions",), common=True
+    )
     method: str = option(
-        "classical", METHOD, "classical (pcoa), stress (metric, smacof) or nonmetric (nmds).", common=True
+        "classical",
+        METHOD,
+        "classical (pcoa), stress (metric, smacof), nonmetric (nmds), interval, sammon or isomap.",
+        common=True,
     )
     correction: str | None = option(
         None, choice("lingoes", "cailliez"), "For classical, remove negative eigenvalues: {choices}."
@@ -37,11 +53,27 @@ class Fitting(Group):
     point_stress: bool = option(False, FLAG, "Add a column with each row's share of the misfit.")
 
     def __post_init__(self) -> None:
-        if self.method == "classical":
-            self.forbid(["starts", "max_iter"], "needs --method stress or nonmetric")
+        if self.is_iterative:
+            self.forbid(["correction"], "needs --method classical or isomap")
+            if self.share:
+                raise UsageError(f"-k {self.k} asks for a share, which only --method classical and isomap have")
         else:
-            self.forbid(["correction"], "needs --method classical")
+            self.forbid(["starts", "max_iter"], "needs --method stress, nonmetric, interval or sammon")
         if self.method != "nonmetric":
             self.forbid(["ties"], "needs --method nonmetric")
-        if self.landmarks and self.landmarks <= self.k:
-            raise UsageError(f"--landmarks must be more than the {self.k} axes")
+        if self.landmarks and self.landmarks <= self.axes:
+            raise UsageError(f"--landmarks must be more than the {self.axes} axes")
+
+    @property
+    def is_iterative(self) -> bool:
+        return self.method in ITERATIVE_METHODS
+
+    @property
+    def share(self) -> float | None:
+        """The share of the trace that the axes must hold, if -k gives that and not their number."""
+        return self.k if self.k < 1 else None
+
+    @property
+    def axes(self) -> int:
+        """The number of axes. With a `share`, the fit may find that it needs more."""
+        return max(int(self.k), 1)

@@ -1,97 +1,121 @@
 """Placing rows on a fitted map, each by itself. Landmark MDS and `mdscli project` both end here."""
 
-from collections.abc import Callable
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from mdscli.distances.blocks import ALL, Distances
 from mdscli.errors import PairError, RowError
 from mdscli.model.arrays import Floats, Index, Ints, Mask, spans
-from mdscli.ordination import corrections
-from mdscli.ordination.centred import MISSING_PAIR, squared
+from mdscli.model.maps import Rule
 from mdscli.ordination.stress.objective import distance_factors
 from mdscli.workers import Workers
 
-Arrays = dict[str, Floats]
+_BLOCK_CELLS = 1 << 18  # distances at once: they stay in the cache
+_BLOCKS_A_TASK = 16
+_SAME = 1e-10  # of a row's largest distance: a smaller one is rounding
 
-_CELLS = 1 << 18  # distances at once: they stay in the cache
-_CHUNKS_A_TASK = 16
+
+class BlockRule(Rule):
+    """A rule that places a row by its distances to the fitted rows."""
+
+    @abstractmethod
+    def place_block(self, block: Floats, weights: Floats | None) -> Floats:
+        """Points for the rows of `block`, which may be overwritten. Errors count rows from the top of the block."""
+
+    def targets(self, block: Floats) -> Floats:
+        """What these distances should be on the map."""
+        return block
+
+    def place(self, distances: Distances, workers: Workers) -> Floats:
+        count, width = distances.shape
+        workers = workers.local if distances.is_local else workers
+        blocks = spans(count, max(16, _BLOCK_CELLS // width))
+        per_task = min(_BLOCKS_A_TASK, -(-len(blocks) // workers.slots))
+        groups = [blocks[group] for group in spans(len(blocks), per_task)]
+        shared = workers.share(self), workers.share(distances)
+        placed = workers.run(_place_blocks, [(*shared, group) for group in groups], "Placing rows")
+        points = np.empty((count, self.axes))
+        for group, some in zip(groups, placed, strict=True):
+            points[group[0].start : group[-1].stop] = some
+        return points
+
+
+def _place_blocks(rule: BlockRule, distances: Distances, blocks: list[slice]) -> Floats:
+    points = []
+    for rows in blocks:
+        try:
+            points.append(rule.place_block(distances.block(rows, ALL), distances.weights(rows, ALL)))
+        except RowError as error:
+            raise RowError(error.reason, rows.start + error.row) from None
+        except PairError as error:
+            raise PairError(error.reason, rows.start + error.rows[0], *error.rows[1:]) from None
+    return np.concatenate(points)
+
+
+def nearest_fitted(block: Floats) -> tuple[Ints, Mask]:
+    """Each row's nearest fitted row, and whether the two are the same but for rounding."""
+    nearest = np.fmin(block, np.inf).argmin(axis=1)
+    return nearest, block[np.arange(len(block)), nearest] <= _SAME * np.fmax.reduce(block, axis=1)
+
+
+# Scaffolding from here on, while the stress rule moves and saved maps take typed rules.
 _CANDIDATES = 48
 
 
-def place(rule: str, arrays: Arrays, rows: Floats, distances: Distances, workers: Workers) -> Floats:
-    """`rows` are prepared features, which is all that a linear map needs; `distances` lead to the map's rows."""
-    if rule == "linear":
-        return place_linearly(arrays, rows, workers)
-    count, width = distances.shape
-    chunks = spans(count, max(16, _CELLS // width))
-    size = min(_CHUNKS_A_TASK, -(-len(chunks) // workers.slots))
-    shared = workers.share(distances), workers.share(arrays)
-    groups = [chunks[group] for group in spans(len(chunks), size)]
-    out = np.empty((count, arrays["weights" if rule == "squared" else "points"].shape[1]))
-    tasks = [(RULES[rule], *shared, group) for group in groups]
-    for group, points in zip(groups, workers.run(_place_chunks, tasks, "Placing rows"), strict=True):
-        out[group[0].start : group[-1].stop] = points
-    return out
+def place(rule: str, arrays: Any, rows: Floats, distances: Distances, workers: Workers) -> Floats:
+    from mdscli.ordination.fit import RULES
+
+    for name in {"lingoes", "cailliez"} & set(arrays):
+        arrays = {"weights": arrays["weights"], "offset": arrays["offset"]} | {
+            "correction": name,
+            "constant": float(arrays[name]),
+        }
+    return RULES[rule](**arrays).place(distances, workers)
 
 
-def place_linearly(arrays: Arrays, rows: Floats, workers: Workers) -> Floats:
-    parts = spans(len(rows), max(16, (1 << 16) // rows.shape[1]))
-    return np.concatenate(list(workers.map(lambda part: (rows[part] - arrays["centre"]) @ arrays["weights"], parts)))
-
-
-def _place_chunks(
-    rule: Callable[[Arrays, Floats, int], Floats], distances: Distances, arrays: Arrays, chunks: list[slice]
-) -> Floats:
-    return np.concatenate([rule(arrays, distances.block(rows, ALL), rows.start) for rows in chunks])
-
-
-def _nearest(block: Floats) -> tuple[Ints, Mask]:
-    """Each row's nearest fitted row, and whether the two are the same but for rounding."""
-    nearest = np.fmin(block, np.inf).argmin(axis=1)
-    return nearest, block[np.arange(len(block)), nearest] <= 1e-10 * np.fmax.reduce(block, axis=1)
-
-
-def _by_squares(arrays: Arrays, block: Floats, first_row: int) -> Floats:
-    correction = next((name for name in ("lingoes", "cailliez") if name in arrays), None)
-    if correction is None:
-        squares = squared(block)
-    else:
-        squares = corrections.entries(correction, float(arrays[correction]))(block)
-        nearest, same = _nearest(block)
-        squares[same, nearest[same]] = 0  # no constant comes between a row and itself
-    points: Floats = squares @ arrays["weights"] + arrays["offset"]
-    if np.isnan(points).any():
-        for row, column in np.argwhere(np.isnan(squares))[:1].tolist():
-            raise PairError(MISSING_PAIR, first_row + row, column)
-    return points
-
-
-def ideal_distances(arrays: Arrays, block: Floats) -> Floats:
-    """What distances should be on the map: themselves, or on a non-metric map their disparities."""
-    if "disparities" not in arrays:
-        return block
-    known, disparities = arrays["distances"], arrays["disparities"]
-    far = 1e6  # beyond the fitted range, they stay in proportion
-    zero = [0.0] if known[0] > 0 else []
-    return np.asarray(np.interp(block, [*zero, *known, far * known[-1]], [*zero, *disparities, far * disparities[-1]]))
-
-
-def _by_stress(arrays: Arrays, block: Floats, first_row: int) -> Floats:
+@dataclass(frozen=True)
+class StressRule(BlockRule):
     """Each row's own least stress against the fixed map. A row identical to a fitted one takes its place."""
-    fixed = arrays["points"]
-    absent = np.isnan(block)
-    for row in np.flatnonzero((~absent).sum(axis=1) < min(fixed.shape[1] + 1, len(fixed)))[:1].tolist():
-        raise RowError("has too few distances to the map's rows to be placed", first_row + row)
-    nearest, same = _nearest(block)
-    points: Floats = fixed[nearest]
-    new = np.flatnonzero(~same)
-    if new.size and fixed.size:
-        present = (~absent[new]).astype(float) if absent.any() else None
-        points[new] = _Rows(fixed, np.nan_to_num(ideal_distances(arrays, block[new]), copy=False), present).settle(
-            points[new]
+
+    name = "stress"
+    points: Floats
+    distances: Floats | None = None
+    disparities: Floats | None = None
+
+    @property
+    def inputs(self) -> int:
+        return len(self.points)
+
+    @property
+    def axes(self) -> int:
+        return self.points.shape[1]
+
+    def targets(self, block: Floats) -> Floats:
+        known, disparities = self.distances, self.disparities
+        if known is None or disparities is None:
+            return block
+        far = 1e6  # beyond the fitted range, they stay in proportion
+        zero = [0.0] if known[0] > 0 else []
+        return np.asarray(
+            np.interp(block, [*zero, *known, far * known[-1]], [*zero, *disparities, far * disparities[-1]])
         )
-    return points
+
+    def place_block(self, block: Floats, weights: Floats | None) -> Floats:
+        fixed = self.points
+        absent = np.isnan(block)
+        for row in np.flatnonzero((~absent).sum(axis=1) < min(fixed.shape[1] + 1, len(fixed)))[:1].tolist():
+            raise RowError("has too few distances to the map's rows to be placed", row)
+        nearest, same = nearest_fitted(block)
+        points: Floats = fixed[nearest]
+        new = np.flatnonzero(~same)
+        if new.size and fixed.size:
+            present = (~absent[new]).astype(float) if absent.any() else None
+            targets = np.nan_to_num(self.targets(block[new]), copy=False)
+            points[new] = _Rows(fixed, targets, present).settle(points[new])
+        return points
 
 
 class _Rows:
@@ -141,6 +165,3 @@ class _Rows:
         value = np.vecdot(misfit, misfit)
         sums = np.divide(misfit, lengths, out=misfit) @ self.left[:, :-1]
         return value, sums[:, -1:] * points - sums[:, :-1]
-
-
-RULES = {"squared": _by_squares, "stress": _by_stress}

@@ -1,0 +1,37 @@
+"""What every solver gives back, before the map is oriented and judged."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mdscli.model.arrays import Floats, Tile
+from mdscli.model.maps import Rule
+from mdscli.model.report import Eigenvalues, Search
+
+
+class Caution(NamedTuple):
+    """A warning. The caller, who knows the rows' names, puts them in place of "{rows}"."""
+
+    text: str
+    rows: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Solution:
+    points: Floats  # fewer than k axes if the data fills no more
+    rule: Rule
+    stress: float | None = None  # over all pairs, if the solver knows it
+    search: Search | None = None
+    spectrum: Eigenvalues | None = None
+    cautions: Sequence[Caution] = ()
+    targets: Callable[[Tile], Floats] | None = None  # what the map's distances aim at, if not the distances
+    inverted: bool = False  # a negative eigenvalue outweighs the largest, as it does for similarities
+
+
+def padded(values: Floats, size: int) -> Floats:
+    """Cut, or filled with zeros, to `size` along the last axis."""
+    out = np.zeros((*values.shape[:-1], size))
+    out[..., : values.shape[-1]] = values[..., :size]
+    return out
