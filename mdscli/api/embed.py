@@ -1,6 +1,6 @@
 """From a measured input to a finished map: the fit, with the rows' names and the user's files around it."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from mdscli.api.align import read_anchors
 from mdscli.api.job import Job, naming
 from mdscli.api.measure import Measurement, require_few_enough, warn_of_depth
-from mdscli.api.report import fit_summary, report_of
+from mdscli.api.report import completed, fit_summary, report_of
+from mdscli.distances.blocks import Subset
 from mdscli.distances.matrix import NAME_SIMILARITY
 from mdscli.errors import DataError, listed
 from mdscli.model.arrays import Floats, Ints
@@ -21,6 +22,9 @@ from mdscli.ordination.orientation import procrustes
 def embed(measurement: Measurement, job: Job, thorough: bool) -> SavedMap:
     """`thorough` also works out what only the report shows."""
     options, dataset, kept = job.options.fitting, measurement.dataset, measurement.kept
+    if not hasattr(measurement.distances, "subset"):  # scaffolding
+        everyone = np.arange(len(kept))
+        measurement = replace(measurement, distances=Subset(measurement.distances, everyone, everyone))
     if options.is_iterative or measurement.distances.euclidean_rows is None or options.point_stress:
         require_few_enough(min(options.landmarks or len(kept), len(kept)), job)
     anchors = None if options.align is None else read_anchors(measurement, job)
@@ -39,7 +43,9 @@ def embed(measurement: Measurement, job: Job, thorough: bool) -> SavedMap:
     if anchors is not None:
         ordination = ordination.moved(procrustes(ordination.points[anchors.rows], anchors.points))
 
-    report = report_of(ordination, measurement, job, thorough)
+    report = report_of(ordination, measurement, job)
+    if thorough:
+        report = completed(report, measurement, ordination.points, job)
     job.log.summary["fit"] = fit_summary(report)
     count, shares = dataset.rows.count, ordination.point_stress
     points = spread(ordination.points, kept, count)

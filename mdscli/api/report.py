@@ -1,5 +1,7 @@
 """The report of a fit, and its line in the summary."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mdscli import __version__
@@ -7,17 +9,16 @@ from mdscli.api.job import Job
 from mdscli.api.measure import Measurement
 from mdscli.distances.matrix import triangle_violations
 from mdscli.errors import counted
+from mdscli.model.arrays import Floats
 from mdscli.model.datasets import Matrix
 from mdscli.model.report import Estimate, Report
 from mdscli.ordination.fit import Ordination
+from mdscli.ordination.neighbors import neighbor_scores
 
 
-def report_of(ordination: Ordination, measurement: Measurement, job: Job, thorough: bool) -> Report:
+def report_of(ordination: Ordination, measurement: Measurement, job: Job) -> Report:
     options, dataset, seed = job.options.fitting, measurement.dataset, job.options.running.seed
     count, k = ordination.points.shape
-    violations = None
-    if thorough and isinstance(dataset, Matrix):
-        violations = Estimate(*triangle_violations(measurement.distances, np.random.default_rng(seed)))
     return Report(
         n=count,
         k=k,
@@ -34,9 +35,23 @@ def report_of(ordination: Ordination, measurement: Measurement, job: Job, thorou
         landmarks=ordination.landmarks,
         eigenvalues=ordination.eigenvalues,
         search=ordination.search,
-        triangle_violations=violations,
         version=__version__,
     )
+
+
+def completed(report: Report, measurement: Measurement, points: Floats, job: Job) -> Report:
+    """With the scores that take a further look at the distances. `points` has a row for each measured row."""
+    distances, seed = measurement.distances, job.options.running.seed
+    if report.trustworthiness is None and (scores := neighbor_scores(distances, points, seed, job.workers)):
+        report = replace(
+            report,
+            trustworthiness=Estimate(scores.trustworthiness, scores.sampled),
+            neighbors_kept=Estimate(scores.neighbors_kept, scores.sampled),
+        )
+    if report.triangle_violations is None and isinstance(measurement.dataset, Matrix):
+        violations = Estimate(*triangle_violations(distances, np.random.default_rng(seed)))
+        report = replace(report, triangle_violations=violations)
+    return report
 
 
 def fit_summary(report: Report) -> str:

@@ -10,6 +10,7 @@ import orjson
 from mdscli.errors import DataError
 from mdscli.io.streams import open_text
 from mdscli.model.arrays import Floats
+from mdscli.model.explanation import Arrow, Species
 from mdscli.model.report import Eigenvalues, Estimate, Report, Search
 from mdscli.options.rules import Path
 
@@ -44,6 +45,9 @@ def report_dict(report: Report) -> Json:
         }
     if report.search:
         out |= _known(asdict(report.search))
+    for key in ("arrows", "species"):
+        if items := getattr(report, key):
+            out[key] = orjson.loads(orjson.dumps(items, option=orjson.OPT_SERIALIZE_NUMPY))
     return out
 
 
@@ -79,12 +83,22 @@ def report_from(found: Json) -> Report:
         trustworthiness=_optional_estimate(found, "trustworthiness"),
         neighbors_kept=_optional_estimate(found, "neighbors_kept"),
         triangle_violations=_optional_estimate(found, "triangle_violations"),
+        arrows=[_arrow(each) for each in found.get("arrows", [])],
+        species=[Species(str(each["name"]), _floats(each["position"])) for each in found.get("species", [])],
         version=_optional(str, found, "version"),
     )
 
 
 def _optional(kind: type, found: Json, key: str) -> Any:
     return None if found.get(key) is None else kind(found[key])
+
+
+def _floats(values: list[Any]) -> tuple[float, ...]:
+    return tuple(map(float, values))
+
+
+def _arrow(found: Json) -> Arrow:
+    return Arrow(str(found["name"]), _floats(found["direction"]), float(found["r2"]), _optional(float, found, "p"))
 
 
 def _estimate(found: Json, key: str) -> Estimate:

@@ -1,8 +1,11 @@
 """What is known of a finished fit. docs/methods.md says what each value means."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
+
+from mdscli.model.explanation import Arrow, Species
 
 _MOST_DECIMALS = 4
 _ROUNDING = 1e-9
@@ -89,6 +92,8 @@ class Report:
     trustworthiness: Estimate | None = None
     neighbors_kept: Estimate | None = None
     triangle_violations: Estimate | None = None  # for a matrix
+    arrows: Sequence[Arrow] = ()
+    species: Sequence[Species] = ()
     version: str | None = None  # of the mdscli that fitted it; the first release did not say
 
     @property

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mdscli.blas import blas_threads
 from mdscli.errors import DataError
 from mdscli.model.arrays import Floats
-from mdscli.workers import blas_threads
 
 Product = Callable[[Floats], Floats]
 
