@@ -1,7 +1,6 @@
 """The report as JSON, out and back in. Its keys are public, and flat."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ Json = dict[str, Any]
 _ALWAYS = ("version", "n", "k", "method", "metric", "transform", "features", "label", "dropped", "seed", "aligned")
 _IF_SET = ("north_up", "neighbors", "ties", "landmarks")
 _ESTIMATES = ("stress", "trustworthiness", "neighbors_kept", "triangle_violations")
+_SEARCH_COUNTS = ("iterations", "starts", "starts_at_best", "missing_pairs")
 _SPREAD_TOLERANCE = 0.02  # of the first eigenvalue: coordinates may have been rounded since
 
 
@@ -43,8 +43,9 @@ def report_dict(report: Report) -> Json:
             "correction": eigenvalues.correction,
             "correction_constant": eigenvalues.correction_constant,
         }
-    if report.search:
-        out |= _known(asdict(report.search))
+    if search := report.search:
+        out |= {key: getattr(search, key) for key in ("converged", *_SEARCH_COUNTS)}
+        out |= _known({"sammon_stress": search.sammon_stress, "starts_sampled_rows": search.sampled_rows})
     for key in ("arrows", "species"):
         if items := getattr(report, key):
             out[key] = orjson.loads(orjson.dumps(items, option=orjson.OPT_SERIALIZE_NUMPY))
@@ -127,10 +128,11 @@ def _eigenvalues(found: Json) -> Eigenvalues:
 
 
 def _search(found: Json) -> Search:
-    counts = (int(found[key]) for key in ("iterations", "starts", "starts_at_best", "missing_pairs"))
-    iterations, starts, at_best, missing = counts
     return Search(
-        bool(found["converged"]), iterations, starts, at_best, missing, _optional(float, found, "sammon_stress")
+        converged=bool(found["converged"]),
+        **{key: int(found[key]) for key in _SEARCH_COUNTS},
+        sammon_stress=_optional(float, found, "sammon_stress"),
+        sampled_rows=_optional(int, found, "starts_sampled_rows"),
     )
 
 

@@ -68,6 +68,7 @@ class Search:
     starts_at_best: int
     missing_pairs: int
     sammon_stress: float | None = None
+    sampled_rows: int | None = None  # the starts were compared on a sample of this many
 
 
 @dataclass(frozen=True)

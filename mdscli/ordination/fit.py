@@ -79,7 +79,9 @@ def fit(distances: Distances, options: Fitting, workers: Workers, seed: int = 0,
         if isinstance(old, Fit):
             stress = old.report.pop("stress")
             rule, cautions = StressRule(**old.arrays), [Caution(text) for text in old.warnings]
-            old = Solution(old.points, rule, stress, Search(**old.report), None, cautions, old.targets, old.inverted)
+            old = Solution(
+                old.points, rule, stress, Search(**old.report), None, cautions, old.targets, inverted=old.inverted
+            )
         solution: Solution = old
     elif linear:
         solution = principal_components(among.euclidean_rows, wanted, workers)  # type: ignore[arg-type]

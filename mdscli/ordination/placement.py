@@ -29,6 +29,10 @@ class BlockRule(Rule):
         """What these distances should be on the map."""
         return block
 
+    def pair_weights(self, block: Floats, weights: Floats | None) -> Floats | None:
+        """How much these distances count in the fit, given the input's own weights."""
+        return weights
+
     def place(self, distances: Distances, workers: Workers) -> Floats:
         count, width = distances.shape
         workers = workers.local if distances.is_local else workers

@@ -27,6 +27,7 @@ class Solution:
     spectrum: Eigenvalues | None = None
     cautions: Sequence[Caution] = ()
     targets: Callable[[Tile], Floats] | None = None  # what the map's distances aim at, if not the distances
+    weights: Callable[[Tile], Floats] | None = None  # how much each pair counted, if not all alike
     inverted: bool = False  # a negative eigenvalue outweighs the largest, as it does for similarities
 
 
