@@ -23,19 +23,23 @@ _loading = Lock()
 _loaded: dict[str, Any] = {}
 
 
-def compiled(loop: Loop, signature: str, *helpers: Callable[..., Any], any_order: bool = False) -> Loop:
+def compiled(
+    loop: Loop, signature: str, *helpers: Callable[..., Any], any_order: bool = False, fused: bool = False
+) -> Loop:
     """`loop` as machine code that leaves the GIL to other threads.
 
     `signature` is numba's, such as "void(f8[:, ::1], i8)". `helpers` are the plain functions that the loop calls.
-    `any_order` lets sums be regrouped, so that they can use vector instructions. A closure is compiled for the
-    values that it holds, which must be plain numbers or text.
+    `any_order` lets sums be regrouped, so that they can use vector instructions. `fused` lets a product and a sum be
+    one instruction, which rounds once. A closure is compiled for the values that it holds, which must be plain
+    numbers, text or helpers.
 
     The first call in a process costs about 0.2 s, so small jobs should stay with NumPy.
     """
-    name = _name(loop, signature, any_order)
+    liberties = ["reassoc", "nsz"] * any_order + ["contract"] * fused
+    name = _name(loop, signature, liberties)
     with _loading:
         if name not in _loaded:
-            _loaded[name] = _compile(loop, name, signature, helpers, any_order)
+            _loaded[name] = _compile(loop, name, signature, helpers, liberties)
     return _loaded[name]  # type: ignore[no-any-return]
 
 
@@ -44,19 +48,19 @@ def is_warm() -> bool:
     return bool(_loaded)
 
 
-def _name(loop: Callable[..., Any], signature: str, any_order: bool) -> str:
-    constants = [cell.cell_contents for cell in loop.__closure__ or ()]
-    return f"{loop.__module__}.{loop.__qualname__} {constants} {signature} {any_order}"
+def _name(loop: Callable[..., Any], signature: str, liberties: list[str]) -> str:
+    constants = [getattr(cell.cell_contents, "__name__", cell.cell_contents) for cell in loop.__closure__ or ()]
+    return f"{loop.__module__}.{loop.__qualname__} {constants} {signature} {liberties}"
 
 
-def _compile(loop: Any, name: str, signature: str, helpers: tuple[Any, ...], any_order: bool) -> Any:
+def _compile(loop: Any, name: str, signature: str, helpers: tuple[Any, ...], liberties: list[str]) -> Any:
     import numba.extending
 
     jit: Any = numba.njit
     register: Any = numba.extending.register_jitable
-    settings = {"error_model": "numpy", "fastmath": {"reassoc", "nsz"} if any_order else False}
+    settings = {"error_model": "numpy", "fastmath": set(liberties) or False}
     for helper in helpers:
-        register(**settings)(helper)
+        register(forceinline=True, **settings)(helper)  # a call would keep a loop from using vector instructions
     dispatcher = jit(nogil=True, **settings)(loop)
     if dispatcher is loop:  # NUMBA_DISABLE_JIT
         return loop
