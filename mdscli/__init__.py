@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from mdscli.errors import DataError, MdsError, MdsWarning, UsageError
 
 if TYPE_CHECKING:
-    from mdscli.api.python import Result, distance, embed
+    from mdscli.api.python import Result, distance, embed, load
 
 __version__ = "2.0.0"
-__all__ = ["DataError", "MdsError", "MdsWarning", "Result", "UsageError", "distance", "embed"]
+__all__ = ["DataError", "MdsError", "MdsWarning", "Result", "UsageError", "distance", "embed", "load"]
 
 
 def __getattr__(name: str) -> object:

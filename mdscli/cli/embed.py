@@ -6,7 +6,6 @@ from mdscli.cli import options
 from mdscli.cli.run import figure_kind, refuse_terminal, running, separator
 from mdscli.errors import UsageError
 from mdscli.options.commands import EMBED
-from mdscli.options.style import Style
 
 
 @click.command(cls=options.Command)
@@ -50,11 +49,9 @@ def embed(
         saved = fit(measurement, run.job, thorough=bool(report or save or to == "ordination"))
         embedding = saved.embedding
         if plot and kind:
-            from mdscli.api.draw import scene_of
+            from mdscli.api.draw import picture_of_map
 
-            run.draw(
-                plot, kind, scene_of(embedding, measurement.dataset, measurement, Style(), run.job, kind == "html")
-            )
+            run.write(plot, [picture_of_map(embedding, measurement.dataset, kind, run.job)])
         if report:
             run.write(report, report_json(embedding.report))
         if save:

@@ -26,14 +26,14 @@ def project(map_file: str, source: str, output: str | None, plot: str | None, **
     output = output or "-"
     sep, kind = separator(output), plot and figure_kind(plot)
     with running(source, "mdscli project old.map new.csv", given, [output, plot], [map_file]) as run:
+        from mdscli.api.project import open_map
         from mdscli.api.project import project as place
-        from mdscli.io.maps import read_map
         from mdscli.io.writers import coordinates
 
-        saved = read_map(map_file)
+        saved = open_map(map_file)
         embedding = place(saved, source, run.job)
         if plot and kind:
-            from mdscli.figures.scene import overlay_scene
+            from mdscli.api.draw import picture_of_new_rows
 
-            run.draw(plot, kind, overlay_scene(saved.embedding, embedding, kind == "html", run.job.log))
+            run.write(plot, [picture_of_new_rows(saved.embedding, embedding, kind, run.job.log)])
         run.write(output, coordinates(embedding, sep, run.job.log))

@@ -2,16 +2,18 @@
 
 from functools import partial
 
-from mdscli.io.columns.names import axis_columns, column_names, named_like_id
-from mdscli.io.columns.roles import Roles, as_table, carried_columns, rows_of
+from mdscli.io.columns.names import axis_columns
+from mdscli.io.columns.roles import as_table, carried_columns
 from mdscli.io.matrices.pairs import find_pairs
 from mdscli.io.matrices.square import find_matrix
+from mdscli.io.new_rows import read_new_rows
 from mdscli.io.rows.joins import Joins
 from mdscli.io.sheets import read_sheet
 from mdscli.io.text.footer import refuse_totals
 from mdscli.io.text.layout import Expected
-from mdscli.model.datasets import Dataset, Matrix, Table
+from mdscli.model.datasets import Matrix, Table
 from mdscli.model.log import Log
+from mdscli.model.maps import SavedMap
 from mdscli.options import Options
 from mdscli.settings import Settings
 from mdscli.workers import Workers
@@ -31,11 +33,8 @@ def read_dataset(data: object, options: Options | Settings, workers: Workers, lo
     return joins.applied(dataset, settings, workers.memory, log)
 
 
-def read_metadata(data: object, encoding: str, workers: Workers, log: Log) -> Dataset:
-    """A table of anything about the rows: it has a header, and the id is named so or comes first."""
-    side = Log(warnings=log.warnings)
-    settings = Settings(header=True, decimal=".", encoding=encoding, from_="table")
-    sheet = read_sheet(data, settings, Expected(lambda names, width: set(range(width)), only_text=True), workers, side)
-    names = column_names(sheet, log)
-    id_column = next((column for column, name in enumerate(names) if named_like_id(name)), 0)
-    return Dataset(sheet, names, rows_of(sheet, names, Roles(id_column, None), []))
+def read_rows_for_map(data: object, saved: SavedMap, options: Options, workers: Workers, log: Log) -> Table:
+    settings = Settings.merged(options)
+    joins = Joins.read(options.joining, options.reading.encoding, workers, log)
+    table = read_new_rows(data, saved, joins.own_roles(settings), workers, log)
+    return joins.applied(table, options.roles, workers.memory, log)

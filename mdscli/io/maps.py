@@ -3,104 +3,156 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 import orjson
 
 from mdscli.errors import DataError
-from mdscli.model.arrays import Floats
+from mdscli.io.reports import report_dict, report_from
+from mdscli.io.streams import open_binary, source_name
 from mdscli.model.datasets import Rows
-from mdscli.model.maps import Embedding, Placement, SavedMap
+from mdscli.model.maps import Embedding, Orientation, Rule, SavedMap
 from mdscli.model.recipe import Recipe, Step
-from mdscli.options.measuring import METRIC
 from mdscli.options.rules import Path
 
-FORMAT, VERSION = "mdscli map", 1
+FORMAT, VERSION = "mdscli map", 2
+
+Header = dict[str, Any]
+Arrays = dict[str, Any]  # dense or sparse
+
+_SPARSE_PARTS = ("data", "indices", "indptr")
+_SIGNS_OF_DAMAGE = (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError, EOFError, NotImplementedError)
 
 
 def map_bytes(saved: SavedMap) -> Iterator[bytes]:
-    rows, recipe, placement = saved.embedding.rows, saved.recipe, saved.placement
+    embedding, rows = saved.embedding, saved.embedding.rows
+    recipe_values, recipe_arrays = _values_and_arrays(saved.recipe)
+    rule_values, rule_arrays = _values_and_arrays(saved.rule)
+    arrays = {
+        "points": embedding.points,
+        "reference": saved.reference,
+        "turn": saved.orientation.rotation,
+        "shift": saved.orientation.shift,
+        **recipe_arrays,
+        **{f"step_{place}": step.learnt for place, step in enumerate(saved.recipe.steps)},
+        **{f"rule_{name}": array for name, array in rule_arrays.items()},
+    }
+    assert embedding.report is not None
     header = {
         "format": FORMAT,
         "ids": rows.given_ids,
         "id_name": rows.id_name,
         "label": rows.label,
         "labels": rows.carried[rows.label] if rows.label else None,
-        "report": saved.embedding.report,
-        "features": recipe.features,
-        "metric": recipe.metric,
-        "power": recipe.power,
-        "missing": recipe.missing,
-        "steps": [step.name for step in recipe.steps],
-        "levels": recipe.levels,
-        "roles": recipe.roles,
-        "rule": placement.rule,
+        "report": report_dict(embedding.report),
+        **recipe_values,
+        "steps": [step.name for step in saved.recipe.steps],
+        "rule": saved.rule.name,
+        "rule_values": rule_values,
+        "shapes": {name: array.shape for name, array in arrays.items()},
     }
-    arrays: dict[str, Any] = {
-        "version": np.array(VERSION),
-        "header": np.frombuffer(orjson.dumps(header, option=orjson.OPT_SERIALIZE_NUMPY), np.uint8),
-        "points": saved.embedding.points,
-        "reference": saved.reference,
-        "turn": placement.turn,
-        "shift": placement.shift,
-        **{f"step_{place}": step.learnt for place, step in enumerate(recipe.steps)},
-        **{f"rule_{name}": array for name, array in placement.arrays.items()},
-    }
+    text = np.frombuffer(orjson.dumps(header, option=orjson.OPT_SERIALIZE_NUMPY), np.uint8)
     archive = io.BytesIO()
-    np.savez(archive, **arrays)
+    np.savez(archive, version=np.array(VERSION), header=text, **_dense_parts(arrays))
     yield archive.getvalue()
 
 
-def read_map(path: Path) -> SavedMap:
+def _values_and_arrays(holder: Any) -> tuple[Header, Arrays]:
+    """A dataclass's fields: those that JSON holds, and the arrays."""
+    everything = {field.name: getattr(holder, field.name) for field in fields(holder)}
+    arrays = {name: value for name, value in everything.items() if getattr(value, "ndim", 0)}
+    return {name: value for name, value in everything.items() if name not in arrays}, arrays
+
+
+def _dense_parts(arrays: Arrays) -> Arrays:
+    parts = {}
+    for name, array in arrays.items():
+        if isinstance(array, np.ndarray):
+            parts[name] = array
+        else:
+            parts |= {f"{name}.{part}": getattr(array, part) for part in _SPARSE_PARTS}
+    return parts
+
+
+def read_map(path: Path, rules: Mapping[str, type[Rule]], check: Callable[[SavedMap], None]) -> SavedMap:
+    """`rules` are the known ones by name, and `check` raises ValueError unless the map's parts fit together."""
+    source = source_name(path)
+    with open_binary(path) as file:
+        contents = io.BytesIO(file.read())
     try:
-        with open(path, "rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            arrays = dict(archive)
-        header = orjson.loads(arrays["header"].tobytes())
-        if header["format"] != FORMAT:
-            raise ValueError
-        if (version := int(arrays["version"])) > VERSION:
-            raise DataError(f"{path} has map format {version}, and this mdscli reads up to {VERSION}. Upgrade mdscli")
-        saved = _assembled(header, {name: array for name, array in arrays.items() if array.dtype == float})
-        if not _fits_together(saved):
-            raise ValueError
-        return saved
+        with np.lib.npyio.NpzFile(contents, allow_pickle=False) as archive:
+            header, arrays = _unpacked(archive, source)
+        saved = _assembled(header, arrays, rules)
+        check(saved)
     except DataError:
         raise
-    except OSError as error:
-        raise DataError(f"cannot read {path}: {error.strerror or 'it is damaged'}") from None
-    except (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError, EOFError, NotImplementedError):
-        raise DataError(f"{path} is cut off, damaged or not a map. `mdscli embed --save` writes one") from None
+    except (*_SIGNS_OF_DAMAGE, AttributeError, OverflowError):
+        raise DataError(f"{source} is cut off, damaged or not a map. `mdscli embed --save` writes one") from None
+    return saved
 
 
-def _fits_together(saved: SavedMap) -> bool:
-    placement, recipe, rows = saved.placement, saved.recipe, saved.embedding.rows
-    inputs, axes = placement.arrays["points" if placement.rule == "stress" else "weights"].shape
-    measured = recipe.metric is not None and placement.rule != "linear"
-    return (
-        recipe.metric in (None, *METRIC.choices)
-        and placement.rule in ("linear", "squared", "stress")
-        and placement.turn.shape == (axes, *placement.shift.shape) == (axes, *saved.embedding.points.shape[1:])
-        and (saved.reference.shape == (inputs, len(recipe.features)) if measured else inputs == len(recipe.features))
-        and (not rows.given_ids or len(rows.given_ids) == rows.count)
-        and all(len(cells) == rows.count for cells in rows.carried.values())
-    )
+def _unpacked(archive: Mapping[str, Any], source: str) -> tuple[Header, Arrays]:
+    header = orjson.loads(archive["header"].tobytes())
+    _require(header["format"] == FORMAT)
+    version = int(archive["version"])
+    if version > VERSION:
+        raise DataError(f"{source} has map format {version}, and this mdscli reads up to {VERSION}. Upgrade mdscli")
+    if version == 1:
+        header = _from_format_1(header, archive)
+    return header, {name: _array(archive, name, tuple(shape)) for name, shape in header["shapes"].items()}
 
 
-def _assembled(header: dict[str, Any], arrays: dict[str, Floats]) -> SavedMap:
-    label, points = header["label"], arrays["points"]
-    rows = Rows(len(points), header["ids"], header["id_name"], {label: header["labels"]} if label else {}, label)
+def _from_format_1(header: Header, archive: Mapping[str, Any]) -> Header:
+    """It did not list its arrays, so the report has to tell which of the optional ones must be there."""
+    report, rule_values = header["report"], {}
+    names = set(archive) - {"version", "header"}
+    if header["rule"] == "squared" and (correction := report["correction"]):
+        rule_values = {"correction": correction, "constant": float(archive[f"rule_{correction}"])}
+        names.remove(f"rule_{correction}")
+    if report["method"] == "nonmetric" and archive["rule_points"].any():
+        names |= {"rule_distances", "rule_disparities"}
+    return header | {"rule_values": rule_values, "shapes": {name: archive[name].shape for name in names}}
+
+
+def _array(archive: Mapping[str, Any], name: str, shape: tuple[int, ...]) -> Any:
+    if name in archive:
+        array = archive[name]
+    else:
+        from scipy.sparse import csr_array
+
+        data, indices, indptr = (archive[f"{name}.{part}"] for part in _SPARSE_PARTS)
+        array = csr_array((data, indices, indptr), shape=(shape[0], shape[1]))
+        array.check_format()  # compiled loops trust the indices
+    _require(array.shape == shape and array.dtype.kind in "fi")
+    return array
+
+
+def _assembled(header: Header, arrays: Arrays, rules: Mapping[str, type[Rule]]) -> SavedMap:
+    ids, label, points = header["ids"], header["label"], arrays["points"]
+    carried = {label: header["labels"]} if label else {}
+    _require(all(_is_text(cells, len(points)) for cells in (ids, *carried.values()) if cells is not None))
+    rows = Rows(len(points), ids, header["id_name"], carried, label)
+
     steps = tuple(Step(name, arrays[f"step_{place}"]) for place, name in enumerate(header["steps"]))
-    recipe = Recipe(
-        header["features"],
-        header["metric"],
-        header["power"],
-        header["missing"],
-        steps,
-        header["levels"],
-        header["roles"],
-    )
-    rule = {name.removeprefix("rule_"): array for name, array in arrays.items() if name.startswith("rule_")}
-    placement = Placement(header["rule"], rule, arrays["turn"], arrays["shift"])
-    return SavedMap(Embedding(rows, points, header["report"]), recipe, placement, arrays["reference"])
+    known = header | arrays | {"steps": steps}
+    recipe = Recipe(**{field.name: known[field.name] for field in fields(Recipe) if field.name in known})
+    _require(_is_text(recipe.features, len(recipe.features)))
+
+    rule_arrays = {name.removeprefix("rule_"): array for name, array in arrays.items() if name.startswith("rule_")}
+    rule = rules[header["rule"]](**header["rule_values"], **rule_arrays)
+    orientation = Orientation(arrays["turn"], arrays["shift"])
+    _require(orientation.rotation.shape == (rule.axes, points.shape[1]) == (rule.axes, *orientation.shift.shape))
+    embedding = Embedding(rows, points, report_from(header["report"]))
+    return SavedMap(embedding, recipe, reference=arrays["reference"], rule=rule, orientation=orientation)
+
+
+def _is_text(cells: object, count: int) -> bool:
+    return isinstance(cells, list) and len(cells) == count and all(isinstance(cell, str) for cell in cells)
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError

@@ -4,15 +4,13 @@ import math
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 from unicodedata import normalize
 
 import numpy as np
 
 from mdscli.model.arrays import Floats, Ints, Mask
-from mdscli.model.sheet import MISSING, number_text
-
-Kind = Literal["categorical", "numeric"]
+from mdscli.model.sheet import MISSING, ColumnKind, number_text
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -37,7 +35,7 @@ class Column:
     name: str
     written: list[str] | None = None
     parsed: Floats | None = None
-    kind: Kind | None = None  # where the file declares it, as `#q2:types` and a categorical dtype do
+    kind: ColumnKind | None = None  # where the file declares it, as `#q2:types` and a categorical dtype do
     is_feature: bool = False  # the distances were measured on it
 
     @classmethod

@@ -92,9 +92,10 @@ class Dataset:
     def _own_column(self, place: int) -> Column:
         sheet, name = self.sheet, self.names[place]
         is_feature = isinstance(self, Table) and not self.is_map and name in (*self.features, *self.categories)
-        if place in sheet.texts:
-            return Column(name, sheet.text(place), is_feature=is_feature)
-        return Column(name, parsed=sheet.numbers[:, place], is_feature=is_feature)
+        written = sheet.text(place) if place in sheet.written else None
+        is_numeric = place not in sheet.text_columns and place not in sheet.strays
+        parsed = sheet.column(place) if is_numeric else None
+        return Column(name, written, parsed, sheet.column_kinds.get(place), is_feature)
 
     def roles(self) -> dict[str, str]:
         """The id's and label's columns, as another file of the same kind would call them."""

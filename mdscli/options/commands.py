@@ -1,6 +1,6 @@
 """Which options each job takes, on the command line and in Python."""
 
-from mdscli.options import Explaining, Fitting, Joining, Matrices, Measuring, Reading, Roles, Running
+from mdscli.options import Explaining, Fitting, Joining, Matrices, Measuring, Permuting, Reading, Roles, Running
 from mdscli.options.style import Style
 
 DISTANCE = [
@@ -11,8 +11,14 @@ DISTANCE = [
     *Reading.options(),
     *Running.options(),
 ]
-EMBED = [*Fitting.options(), *Explaining.options(), *DISTANCE]
-PLOT = [*Style.options(), *(option for option in EMBED if option.name != "point_stress")]
+EMBED = [*Fitting.options(), *Explaining.options("arrows", "biplot", "species"), *Permuting.options(), *DISTANCE]
+PLOT = [*Style.options(), *Explaining.options("test"), *(option for option in EMBED if option.name != "point_stress")]
+PLOT_RESULT = [
+    *Style.options(),
+    *Explaining.options(),
+    *Permuting.options(),
+    *Joining.options("metadata", "metadata_id", "labels"),
+]
 PROJECT = [
     *Roles.options("id", "no_id", "label", "no_label"),
     *Measuring.options("missing"),

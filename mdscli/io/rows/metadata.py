@@ -42,7 +42,8 @@ def read_metadata(options: Joining, encoding: str, workers: Workers, log: Log) -
     settings = Settings(header=True, decimal=".", encoding=encoding, from_="table")
     everything_as_text = Expected(lambda names, width: set(range(width)), only_text=True)
     sheet = read_sheet(options.metadata, settings, everything_as_text, workers, Log(warnings=log.warnings))
-    columns = {name: Column(name, sheet.text(place)) for place, name in enumerate(column_names(sheet, log))}
+    names = enumerate(column_names(sheet, log))
+    columns = {name: Column(name, sheet.text(place), kind=sheet.column_kinds.get(place)) for place, name in names}
     key = _marked_key(list(columns), options.metadata_id)
     return Metadata(sheet.source, columns, key or next(iter(columns)), key_is_guessed=key is None)
 
@@ -134,4 +135,4 @@ def _beside(rows: Rows, columns: dict[str, Column], log: Log) -> Rows:
             log.warnings.append(f"the input and the metadata differ in {quoted(name)}; the input's is {quoted(free)}")
             name, label = free, free if label == name else label
         carried[name] = cells
-    return replace(rows, carried=carried, label=label, metadata=columns)
+    return replace(rows, carried=carried, label=label, metadata=rows.metadata | columns)
