@@ -3,9 +3,7 @@ from typing import Any
 import click
 
 from mdscli.cli import options
-from mdscli.cli.run import refuse_terminal, running, separator
-from mdscli.errors import UsageError
-from mdscli.io.streams import suffixes
+from mdscli.cli.run import refuse_terminal, running
 from mdscli.options.commands import DISTANCE
 
 
@@ -13,8 +11,8 @@ from mdscli.options.commands import DISTANCE
 @options.source
 @options.output("Default: standard output. .tsv means tabs, .gz compression, .npy a bare array.")
 @options.output_kind(
-    ("labelled", "square", "pairs", "phylip", "npy"),
-    "labelled (default), square (no carried columns), pairs, phylip or npy.",
+    ("labelled", "square", "pairs", "phylip", "relaxed-phylip", "npy"),
+    "labelled (default), square (no carried columns), pairs, phylip, relaxed-phylip (long names) or npy.",
 )
 @options.declared(DISTANCE)
 def distance(source: str, output: str | None, to: str | None, **given: Any) -> None:
@@ -25,16 +23,15 @@ def distance(source: str, output: str | None, to: str | None, **given: Any) -> N
       mdscli distance counts.tsv --metric bray --to square -o for_qiime.tsv
       mdscli distance cities.csv --to pairs
     """
-    output = output or "-"
-    is_array = suffixes(output)[0] == ".npy"
-    if is_array and to not in (None, "npy"):
-        raise UsageError(f"--to {to} writes text, but {output} names a NumPy array")
-    layout = to or ("npy" if is_array else "labelled")
-    sep = "" if layout == "npy" else separator(output)
-    refuse_terminal(output if layout == "npy" else None, "an array")
-    with running(source, "mdscli distance iris.data -o distances.csv", given, [output], []) as run:
-        from mdscli.api.measure import matrix_rows, measure, read
-        from mdscli.io.writers import matrix
+    from mdscli.io.writers.matrices import LAYOUTS, layout_name, matrix_bytes
 
-        rows, strips = matrix_rows(measure(read(source, run.job), run.job), layout, run.job)
-        run.write(output, matrix(layout, rows, strips, sep, run.job.workers))
+    output = output or "-"
+    name = layout_name(output, to)
+    refuse_terminal(output if name == "npy" else None, "an array")
+    with running(source, "mdscli distance iris.data -o distances.csv", given, [output], []) as run:
+        from mdscli.api.distance import matrix_rows
+        from mdscli.api.measure import measure, read
+
+        job, layout = run.job, LAYOUTS[name]
+        rows, strips = matrix_rows(measure(read(source, job), job), layout, job)
+        run.write(output, matrix_bytes(output, layout, rows, strips, job.workers, job.log))

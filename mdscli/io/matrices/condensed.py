@@ -1,0 +1,61 @@
+"""A matrix whose rows are stored end to end: all of them, or one triangle."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mdscli.errors import DataError
+from mdscli.io.frames import sheet_from_array
+from mdscli.memory import GrowingArray, release
+from mdscli.model.arrays import Floats, spans
+from mdscli.model.sheet import Sheet
+
+ROWS_AT_ONCE = 64
+
+
+class Shape(NamedTuple):
+    columns: Callable[[int, int], range]  # those that a row has, given its number and the number of rows
+    is_triangle_with_diagonal: bool = False
+
+    def length(self, row: int, count: int) -> int:
+        return len(self.columns(row, count))
+
+
+SQUARE = Shape(lambda row, count: range(count))
+LOWER_AND_DIAGONAL = Shape(lambda row, count: range(row + 1), True)
+LOWER = Shape(lambda row, count: range(row))
+UPPER_AND_DIAGONAL = Shape(lambda row, count: range(row, count), True)
+UPPER = Shape(lambda row, count: range(row + 1, count))
+SHAPES = (SQUARE, LOWER_AND_DIAGONAL, LOWER, UPPER_AND_DIAGONAL, UPPER)
+
+
+def unfolded(values: NDArray[Any], count: int, shape: Shape, budget: int) -> Floats:
+    """The count × count matrix, with NaN outside the shape. It is on disk if it outgrows the budget."""
+    if shape is SQUARE:
+        return values.reshape(count, count)
+    square, start = GrowingArray(count, budget / 2, count), 0
+    for rows in spans(count, ROWS_AT_ONCE):
+        strip = np.full((rows.stop - rows.start, count), np.nan)
+        for row, cells in enumerate(strip, rows.start):
+            columns = shape.columns(row, count)
+            cells[columns.start : columns.stop] = values[start : start + len(columns)]
+            start += len(columns)
+        square.append(strip)
+        release(values)
+    return square.finish()
+
+
+def sheet_from_condensed(values: NDArray[Any], source: str, budget: int) -> Sheet:
+    """From the n (n − 1) / 2 distances that scipy's `pdist` gives: the upper triangle, row by row."""
+    count = (1 + math.isqrt(1 + 8 * len(values))) // 2
+    if math.comb(count, 2) != len(values) or count < 2:
+        raise DataError(
+            f"{source} has the shape {values.shape}, where rows and columns are needed, "
+            "or the n (n − 1) / 2 distances of a condensed matrix"
+        )
+    sheet = sheet_from_array(unfolded(values, count, UPPER, budget), source)
+    return replace(sheet, kind="matrix", features=range(count))

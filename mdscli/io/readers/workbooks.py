@@ -1,0 +1,106 @@
+"""Workbooks, read as a spreadsheet program shows them. The cells then meet the same rules as a text file's."""
+
+from typing import TYPE_CHECKING, Any
+
+from mdscli.errors import DataError, UsageError, listed, quoted
+from mdscli.io.archives import open_seekable, open_zip, parsing
+from mdscli.io.readers.request import Request
+from mdscli.io.readers.workbook_extent import require_compact_sheet
+from mdscli.io.text.worksheets import sheet_from_cells
+from mdscli.model.sheet import MISSING, Sheet
+from mdscli.options.rules import ColumnName
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+Cells = dict[int, list[Any]]  # the rows that hold anything, by their number from 0
+
+
+def read(request: Request) -> Sheet:
+    import pandas as pd
+    from python_calamine import CalamineWorkbook
+
+    request.reading.forbid(["sep", "encoding"], "does not apply to a workbook")
+    with open_seekable(request.path) as file, parsing(request.source, "a workbook"):
+        archive = open_zip(file, request.source) if file.read(2) == b"PK" else None  # an old .xls is no archive
+        file.seek(0)
+        book = CalamineWorkbook.from_filelike(file)
+        name, others = _chosen_sheet(book, request.reading.sheet, request.source)
+        # Whatever stops later, the wrong sheet may be why, so every message says which it was.
+        hint = f" (sheet {quoted(name)}; --sheet picks another: {listed(others, 4)})" if others else ""
+        source = request.source + hint
+        if archive is not None:
+            require_compact_sheet(archive, name, source)
+        is_open_document = archive is not None and "content.xml" in archive.namelist()  # calamine knows no merges there
+        sheet = book.get_sheet_by_name(name, load_merged_cells=not is_open_document)
+        cells = _filled_rows(sheet)
+        if not is_open_document:
+            _fill_merged(cells, sheet)
+    _settle_errors(cells, source, request)
+    if not others:
+        request.log.notes.append(f"sheet {quoted(name)}")
+    frame = pd.DataFrame(list(cells.values()), [row + 1 for row in cells], dtype=object)
+    return sheet_from_cells(frame, source, request.reading, request.expected, request.log)
+
+
+def _chosen_sheet(book: "CalamineWorkbook", wanted: ColumnName | None, source: str) -> tuple[str, list[str]]:
+    """Its name, and unless the user chose it, those of the others that might have been meant."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    worksheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    names = [each.name for each in worksheets]
+    visible = [each.name for each in worksheets if each.visible == SheetVisibleEnum.Visible] or names
+    if wanted is None:
+        return visible[0], visible[1:]
+    text = str(wanted)
+    if alike := [name for name in names if name.casefold() == text.casefold()]:  # as Excel compares them
+        return alike[0], []
+    if text.isdecimal() and 1 <= float(text) <= len(visible):
+        return visible[int(text) - 1], []
+    raise UsageError(f"--sheet: {source} has no sheet {quoted(text)}. Sheets: {listed(visible, 20)}")
+
+
+def _filled_rows(sheet: "CalamineSheet") -> Cells:
+    """Each starts at column A."""
+    if sheet.start is None:
+        return {}
+    rows = enumerate(sheet.iter_rows(preserve_errors=True))
+    margin = [""] * sheet.start[1]
+    return {row: margin + cells for row, cells in rows if cells.count("") < len(cells)}
+
+
+def _fill_merged(cells: Cells, sheet: "CalamineSheet") -> None:
+    """The file has a merged cell's value in its top left corner only."""
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+        first = cells.get(top, [])
+        is_title = first.count("") == len(first) - 1  # spread over the table, it would look like a header
+        if left < len(first) and not is_title:
+            width = len(first[left : right + 1])
+            for row in cells.keys() & range(top, min(bottom, sheet.total_height) + 1):
+                cells[row][left : left + width] = [first[left]] * width
+
+
+def _settle_errors(cells: Cells, source: str, request: Request) -> None:
+    """An error such as #DIV/0! stops, unless it is a word for a missing value, as #N/A is, or in a skipped row."""
+    from python_calamine import CellError
+
+    missing = MISSING | {word.lower() for word in request.reading.na}
+    faults: dict[str, str] = {}  # where each kind of error comes first
+    for row, values in cells.items():
+        if CellError not in set(map(type, values)):
+            continue
+        for column, error in enumerate(values):
+            if isinstance(error, CellError):
+                values[column] = error.value
+                if error.value.lower() not in missing and not request.skips(row + 1):
+                    faults.setdefault(error.value, f"cell {_column_letters(column)}{row + 1}")
+    if faults:
+        error_text, place = next(iter(faults.items()))
+        advice = "" if request.expected.only_text else f", or take such cells as missing with --na '{','.join(faults)}'"
+        raise DataError(f"{source}: {place} holds the error {error_text}. Correct it{advice}")
+
+
+def _column_letters(column: int) -> str:
+    """0 is A, and 26 is AA."""
+    before, last = divmod(column, 26)
+    return (_column_letters(before - 1) if before else "") + chr(ord("A") + last)
