@@ -1,4 +1,4 @@
-"""BIOM tables: version 2 in HDF5, and version 1 in JSON. The file has a row for each taxon, and a column for each sample."""
+"""BIOM tables: version 2 in HDF5, and version 1 in JSON. Its rows are taxa, and its columns samples."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

@@ -31,10 +31,13 @@ def coordinates(embedding: Embedding, sep: str, log: Log) -> Iterator[bytes]:
 def ordination(embedding: Embedding, log: Log | None = None) -> Iterator[bytes]:
     """scikit-bio's format, which QIIME 2 and Emperor read. An iterative fit gives its axes' spread as eigenvalues."""
     placed = np.flatnonzero(~np.isnan(embedding.points[:, 0]))
-    points, report = embedding.points[placed], embedding.report
-    spread = np.square(points - points.mean(axis=0)).sum(axis=0)
-    shares = report.get("explained_positive") or report.get("explained") or spread / (spread.sum() or 1)
-    for title, values in (("Eigvals", report.get("eigenvalues", spread)), ("Proportion explained", shares)):
+    points = embedding.points[placed]
+    if embedding.report and (known := embedding.report.eigenvalues):
+        eigenvalues, shares = known.largest, known.explained_positive or known.explained
+    else:
+        eigenvalues = np.square(points - points.mean(axis=0)).sum(axis=0).tolist()
+        shares = [value / (sum(eigenvalues) or 1) for value in eigenvalues]
+    for title, values in (("Eigvals", eigenvalues), ("Proportion explained", shares)):
         yield f"{title}\t{len(values)}\n".encode() + digits(np.asarray(values, float), "\t") + b"\n\n"
     yield f"Species\t0\t0\n\nSite\t{len(points)}\t{points.shape[1]}\n".encode()
     ids = [shielded(re.sub(r"[\t\n\r]", " ", name)) for name in embedding.rows.ids_of(placed)]
