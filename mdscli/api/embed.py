@@ -58,6 +58,14 @@ def embed(measurement: Measurement, job: Job, thorough: bool) -> SavedMap:
     return SavedMap(embedding, recipe, old, reference, rule, ordination.orientation)
 
 
+def scored(saved: SavedMap, measurement: Measurement, job: Job) -> SavedMap:
+    """The same map, with the scores in its report that take a further look at the distances."""
+    embedding = saved.embedding
+    assert embedding.report is not None
+    report = completed(embedding.report, measurement, embedding.points[measurement.kept], job)
+    return replace(saved, embedding=replace(embedding, report=report))
+
+
 def spread(values: Floats, kept: Ints, count: int) -> Floats:
     """With NaN for the rows that were left out."""
     if len(kept) == count:
