@@ -50,7 +50,7 @@ def embed(data: Data, k: float | None = None, **options: Any) -> Result:
     """A map with `k` axes of a table or distance matrix, given as a file, DataFrame or array."""
     with calling(Options.of(options | {"k": k})) as job:
         measurement = measure(read(data, job), job)
-        saved = embedding.embed(measurement, job, thorough=False)
+        saved = embedding.embed(measurement, job, thorough=True)
     return Result(saved, measurement, job.options, job.log)
 
 

@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mdscli.api.calls import calling
+from mdscli.api.embed import scored
 from mdscli.api.job import started
 from mdscli.api.keywords import takes
 from mdscli.api.measure import Measurement
 from mdscli.api.project import project
-from mdscli.api.report import completed, fit_summary
-from mdscli.io import writers
+from mdscli.api.report import fit_summary
 from mdscli.io.maps import map_bytes
 from mdscli.io.outputs import Outputs
 from mdscli.io.reports import report_dict
 from mdscli.io.rows.joins import Joins
+from mdscli.io.writers.columns import output_columns
 from mdscli.model.datasets import Dataset, Rows
 from mdscli.model.log import Log
 from mdscli.model.maps import Embedding, SavedMap
@@ -46,7 +47,7 @@ class Result:
     def __init__(self, saved: SavedMap, measurement: Measurement | None, options: Options, log: Log) -> None:
         self._saved, self._measurement = saved, measurement
         self._options = replace(options, running=replace(options.running, scheduler=None))
-        self._summary = log.summary
+        self._summary = log.summary | {"fit": fit_summary(_report_of(saved))}
         self.warnings = list(dict.fromkeys(log.warnings))
 
     @cached_property
@@ -57,7 +58,7 @@ class Result:
     @cached_property
     def report(self) -> dict[str, Any]:
         """What `--report` writes."""
-        return report_dict(self._whole_report)
+        return report_dict(_report_of(self._scored))
 
     @takes(commands.PROJECT)
     def project(self, new: "Data", **options: Any) -> "DataFrame":
@@ -81,23 +82,16 @@ class Result:
 
     def save(self, path: Path) -> None:
         """Write the map, for `mdscli.load` and `mdscli project`."""
-        whole = replace(self._saved, embedding=replace(self._saved.embedding, report=self._whole_report))
         with Outputs([str(path)], []) as outputs:
-            outputs.write(str(path), map_bytes(whole))
-
-    @property
-    def _report(self) -> Report:
-        assert self._saved.embedding.report is not None
-        return self._saved.embedding.report
+            outputs.write(str(path), map_bytes(self._scored))
 
     @cached_property
-    def _whole_report(self) -> Report:
+    def _scored(self) -> SavedMap:
         """Some scores cost more than the map did, so they wait until they are asked for."""
         if self._measurement is None:
-            return self._report
+            return self._saved
         with started(self._options, Log()) as job:
-            points = self._saved.embedding.points[self._measurement.kept]
-            return completed(self._report, self._measurement, points, job)
+            return scored(self._saved, self._measurement, job)
 
     @property
     def _dataset(self) -> Dataset:
@@ -106,14 +100,11 @@ class Result:
         rows = self._saved.embedding.rows
         return Dataset(Sheet("the map", None, np.empty((rows.count, 0))), [], rows)
 
-    def _lines(self) -> dict[str, str]:
-        return self._summary | {"fit": fit_summary(self._report)}
-
     def __repr__(self) -> str:
-        return f"<mdscli.Result: {self._report.n:,} rows; {fit_summary(self._report)}>"
+        return f"<mdscli.Result: {self._summary['fit']}>"
 
     def _repr_html_(self) -> str:
-        lines = [*self._lines().items(), *(("warning", text) for text in self.warnings)]
+        lines = [*self._summary.items(), *(("warning", text) for text in self.warnings)]
         cells = "".join(
             f'<tr><th>{escape(name)}</th><td style="text-align: left">{escape(text)}</td></tr>' for name, text in lines
         )
@@ -126,9 +117,14 @@ def ids_or_numbers(rows: Rows) -> Any:
     return rows.given_ids or np.arange(1, rows.count + 1)
 
 
+def _report_of(saved: SavedMap) -> Report:
+    assert saved.embedding.report is not None  # only coordinates from elsewhere have none
+    return saved.embedding.report
+
+
 def _frame(embedding: Embedding, log: Log) -> "DataFrame":
     import pandas as pd
 
-    id_name, names, values, carried = writers.output_columns(embedding, log)
+    id_name, names, values, carried = output_columns(embedding, log)
     columns = {id_name: ids_or_numbers(embedding.rows), **dict(zip(names, np.transpose(values), strict=True))}
     return pd.DataFrame(columns | carried)

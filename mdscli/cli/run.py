@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from mdscli.figures.scene import Scene
 
 FIGURES = ("png", "svg", "pdf", "html")
-_NOT_TEXT = (".xlsx", ".xls", ".npy", *(f".{kind}" for kind in FIGURES))
 
 
 @dataclass(frozen=True)
@@ -64,14 +63,6 @@ def running(
     if files := [path for path in writes if path not in (None, "-")]:
         log.summary["wrote"] = ", ".join(map(str, files))
     show_outcome({} if quiet else log.summary, log.warnings)
-
-
-def separator(path: str) -> str:
-    suffix = suffixes(path)[0]
-    if suffix in _NOT_TEXT:
-        hint = "; --plot draws a figure" if suffix[1:] in FIGURES else ""
-        raise UsageError(f"this output is text, so {path} would be misnamed. Use .csv or .tsv{hint}")
-    return "\t" if suffix == ".tsv" else ","
 
 
 def refuse_terminal(path: str | None, what: str) -> None:

@@ -11,8 +11,9 @@ import numpy as np
 import orjson
 
 from mdscli.errors import DataError
+from mdscli.io.archives import open_seekable, open_zip
 from mdscli.io.reports import report_dict, report_from
-from mdscli.io.streams import open_binary, source_name
+from mdscli.io.streams import source_name
 from mdscli.model.datasets import Rows
 from mdscli.model.maps import Embedding, Orientation, Rule, SavedMap
 from mdscli.model.recipe import Recipe, Step
@@ -24,7 +25,17 @@ Header = dict[str, Any]
 Arrays = dict[str, Any]  # dense or sparse
 
 _SPARSE_PARTS = ("data", "indices", "indptr")
-_SIGNS_OF_DAMAGE = (zipfile.BadZipFile, zlib.error, ValueError, LookupError, TypeError, EOFError, NotImplementedError)
+_SIGNS_OF_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    OverflowError,
+    EOFError,
+    RuntimeError,
+)
 
 
 def map_bytes(saved: SavedMap) -> Iterator[bytes]:
@@ -80,17 +91,15 @@ def _dense_parts(arrays: Arrays) -> Arrays:
 def read_map(path: Path, rules: Mapping[str, type[Rule]], check: Callable[[SavedMap], None]) -> SavedMap:
     """`rules` are the known ones by name, and `check` raises ValueError unless the map's parts fit together."""
     source = source_name(path)
-    with open_binary(path) as file:
-        contents = io.BytesIO(file.read())
-    try:
-        with np.lib.npyio.NpzFile(contents, allow_pickle=False) as archive:
-            header, arrays = _unpacked(archive, source)
-        saved = _assembled(header, arrays, rules)
-        check(saved)
-    except DataError:
-        raise
-    except (*_SIGNS_OF_DAMAGE, AttributeError, OverflowError):
-        raise DataError(f"{source} is cut off, damaged or not a map. `mdscli embed --save` writes one") from None
+    with open_seekable(path) as file:
+        try:
+            with open_zip(file, source), np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                saved = _assembled(*_unpacked(archive, source), rules)
+            check(saved)
+        except DataError:
+            raise
+        except _SIGNS_OF_DAMAGE:
+            raise DataError(f"{source} is cut off, damaged or not a map. `mdscli embed --save` writes one") from None
     return saved
 
 
