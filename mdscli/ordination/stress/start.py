@@ -1,39 +1,52 @@
-"""Where an iterative fit begins: the classical map, with any missing distances guessed."""
+"""Where an iterative fit begins: the classical map."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from mdscli.distances.blocks import Distances, Stored, whole
-from mdscli.errors import PairError
+from mdscli.distances.blocks import ALL, Distances, Stored
 from mdscli.model.arrays import Floats
 from mdscli.ordination.centred import Centred
-from mdscli.ordination.fit import padded
-from mdscli.ordination.stress.objective import Pairs
+from mdscli.ordination.solution import padded
+from mdscli.ordination.stress.links import graph_of
+from mdscli.ordination.stress.pairs import Pairs
 from mdscli.workers import Workers
 
+_TOLERANCE = 1e-3  # of the eigenvectors; the descent does the rest
+_PIVOTS = 100
 
-def classical_start(distances: Distances, pairs: Pairs, k: int, workers: Workers) -> tuple[Floats, bool]:
-    """The points, in the units of `pairs`, and whether a negative eigenvalue outweighs the largest."""
-    complete = Stored(_completed(whole(distances, workers) / (pairs.unit or 1))) if pairs.missing else pairs
-    spectrum = Centred(complete, workers.local, keep=False).spectrum(k, tolerance=1e-3)
+
+class Start(NamedTuple):
+    points: Floats  # (rows, k)
+    inverted: bool  # a negative eigenvalue outweighs the largest
+
+
+def classical_start(pairs: Pairs, k: int) -> Start:
+    if pairs.missing:
+        return Start(padded(_from_shortest_paths(pairs, k), k), inverted=False)
+    points, inverted = _classical(pairs, k, pairs.workers)
+    return Start(padded(points, k), inverted)
+
+
+def _classical(distances: Distances, k: int, workers: Workers) -> Start:
+    """With only the axes that the data fills."""
+    spectrum = Centred(distances, workers.local, keep=False).spectrum(k, tolerance=_TOLERANCE)
     values = spectrum.filled(k)
-    start = padded(spectrum.vectors[:, : len(values)] * np.sqrt(values), k)
-    if pairs.stress(start, pairs.distances)[0] > 1e-12:
-        # Rows that start on one spot could never part, nor could an empty axis ever fill.
-        start += 1e-4 * np.random.default_rng(0).standard_normal(start.shape)
-    return start, bool(-spectrum.smallest > spectrum.values[0] and not pairs.missing)
+    return Start(spectrum.vectors[:, : len(values)] * np.sqrt(values), bool(-spectrum.smallest > spectrum.values[0]))
 
 
-def _completed(square: Floats) -> Floats:
-    """By shortest paths, or by the mean where those would take too long."""
-    from scipy.sparse import csgraph, csr_array
+def _from_shortest_paths(pairs: Pairs, k: int) -> Floats:
+    """The classical map of some rows, the pivots, with the rest placed on it by Gower's (1968) formula.
 
-    missing = np.isnan(square)
-    graph = csr_array(np.where(missing, 0, square + 1e-300))  # a distance of 0 is still a link
-    groups, group = csgraph.connected_components(graph, directed=False)
-    if groups > 1:
-        leaders = np.sort(np.unique(group, return_index=True)[1])[:6].tolist()
-        names = ", ".join(["{}"] * len(leaders)) + ", ..." * (groups > len(leaders))
-        reason = f"missing pairs split the rows into {groups:,} groups that nothing links: those of {names}"
-        raise PairError(reason + ". Map each group by itself", *leaders)
-    guesses = csgraph.shortest_path(graph) if len(square) * graph.nnz < 1e9 else np.nanmean(square)
-    return np.where(missing, guesses, square)
+    Shortest paths stand in for the missing distances. They are needed from the pivots only, so any size is quick.
+    """
+    from scipy.sparse.csgraph import dijkstra
+
+    pivots = np.sort(np.random.default_rng(0).permutation(pairs.count)[: max(_PIVOTS, 4 * k)])
+    given = pairs.block(pivots, ALL)
+    filled = np.where(np.isnan(given), dijkstra(graph_of(pairs), directed=False, indices=pivots), given)
+    unlinked = np.isinf(filled)  # only in a sample of the rows
+    filled[unlinked] = filled[~unlinked].max()
+    points = _classical(Stored(filled[:, pivots]), k, pairs.workers).points
+    squares = np.square(filled).T
+    return np.asarray(-0.5 * (squares - squares[pivots].mean(axis=0)) @ (points / np.square(points).sum(axis=0)))

@@ -1,0 +1,58 @@
+"""Maps whose stress is near zero for a bad reason."""
+
+import numpy as np
+
+from mdscli.errors import counted
+from mdscli.model.arrays import Floats, Ints
+from mdscli.ordination.solution import Caution
+from mdscli.ordination.stress.pairs import Pairs
+
+NEAR_ZERO = 5e-3  # stress
+_FEWEST_ROWS_AN_AXIS = 5  # the order of the distances among no more than these can often be kept by chance
+_SHRUNK = 0.05  # of its distance: a pair that is shorter than this on the map has collapsed
+_MANY_PAIRS = 0.05  # of them all
+
+
+def cautions_about(pairs: Pairs, points: Floats, stress: float, method: str) -> list[Caution]:
+    """At most one, for the likeliest reason."""
+    if stress >= NEAR_ZERO:
+        return []
+    rows, k = points.shape
+    advice = "Use --method stress, or classical"
+    if method == "nonmetric" and rows <= _FEWEST_ROWS_AN_AXIS * k:
+        text = f"stress is near zero only because {counted(rows, 'row')} are too few for a non-metric map with -k {k}"
+        return [Caution(f"{text}: very different maps would fit as well. {advice}")]
+    if pairs.missing and pairs.size < rows * k - k * (k + 1) // 2:
+        text = f"stress is near zero only because {counted(pairs.size, 'known pair')} are too few to fix {rows:,} rows"
+        return [Caution(f"{text}: very different maps would fit as well. Add pairs, or lower -k")]
+    if method in ("nonmetric", "interval"):
+        collapsed = np.count_nonzero(pairs.lengths(points) < _SHRUNK * pairs.distances)
+        if collapsed > _MANY_PAIRS * pairs.size:
+            return [_collapse(points, _SHRUNK * pairs.scale)]
+    return []
+
+
+def _collapse(points: Floats, radius: float) -> Caution:
+    groups = sorted(_groups(points, radius), key=len, reverse=True)
+    others = np.sort(np.concatenate(groups[1:] or groups))
+    if len(groups[0]) > len(others):
+        return Caution(
+            "the map is degenerate: stress is near zero only because the other rows have collapsed to a point, "
+            "far from {rows}. Fit the others by themselves, or use --method stress",
+            others.tolist(),
+        )
+    return Caution(
+        f"the map is degenerate: stress is near zero only because the rows have collapsed into {len(groups):,} "
+        "groups, those of {rows}. Fit the groups separately, or use --method stress",
+        [int(group[0]) for group in groups],
+    )
+
+
+def _groups(points: Floats, radius: float) -> list[Ints]:
+    """Each is the first row that is left, and those within `radius` of it."""
+    groups, left = [], np.arange(len(points))
+    while left.size:
+        is_near = np.linalg.norm(points[left] - points[left[0]], axis=1) <= radius
+        groups.append(left[is_near])
+        left = left[~is_near]
+    return groups

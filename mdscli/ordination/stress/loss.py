@@ -1,0 +1,64 @@
+"""The loss that every iterative method minimises, and its gradient."""
+
+import numpy as np
+
+from mdscli.model.arrays import Floats
+from mdscli.ordination.stress.layouts import Part, Points
+from mdscli.ordination.stress.pairs import Pairs
+from mdscli.ordination.stress.targets import Regression
+
+
+class Loss:
+    """Σ wᵢⱼ (eᵢⱼ − tᵢⱼ)² / Σ wᵢⱼ dᵢⱼ² over the known pairs, with eᵢⱼ = ‖zᵢ − zⱼ‖ for points z of shape (rows, k).
+
+    The targets t are the distances d, or else a `regression` of e on them. That is scaled to the size of d, so that
+    the map cannot shrink to a point. They are the best such targets, so the gradient may treat them as constants:
+
+        ∂/∂zᵢ = 2 Σⱼ rᵢⱼ (zᵢ − zⱼ) / Σ w d²,  with rᵢⱼ = wᵢⱼ (eᵢⱼ − tᵢⱼ) / eᵢⱼ
+
+    At a minimum the map has its best size, and there the loss is the square of stress-1.
+    """
+
+    def __init__(self, pairs: Pairs, regression: Regression | None = None) -> None:
+        self.pairs, self.regression = pairs, regression
+        self.divisor = pairs.total_weight * pairs.scale**2
+        self._lengths = None if regression is None else np.empty(pairs.layout.size)  # reused: new pages are slow
+        self._weights = {part.span.start: self._weights_of(part) for part in pairs.layout.parts}
+
+    def _weights_of(self, part: Part) -> Floats | None:
+        if self.pairs.pair_weights is not None:
+            return self.pairs.pair_weights[part.span]
+        known = self.pairs.known[part.span]
+        return None if known.all() else known.astype(float)
+
+    def targets(self, points: Floats) -> Floats:
+        if self.regression is None:
+            return self.pairs.distances
+        targets = self.regression(self.pairs.lengths(points, self._lengths))
+        targets *= self.pairs.scale / self.pairs.root_mean_square(targets)
+        return targets
+
+    def __call__(self, points: Floats) -> tuple[float, Floats]:
+        targets, ready = self.targets(points), Points(points)
+        points_and_ones = np.ascontiguousarray(ready.left[:, :-1])
+
+        def sums(parts: list[Part]) -> tuple[float, Floats]:
+            """Σ w (e − t)², and for each row Σⱼ rᵢⱼ zⱼ beside Σⱼ rᵢⱼ."""
+            total, by_row = 0.0, np.zeros(points_and_ones.shape)
+            for part in parts:
+                wanted, weights = targets[part.span], self._weights[part.span.start]
+                if self._lengths is None:
+                    lengths = part.lengths(ready, np.empty(len(wanted)))
+                else:
+                    lengths = self._lengths[part.span]
+                residuals = lengths - wanted
+                weighted = residuals if weights is None else residuals * weights
+                total += residuals.dot(weighted)
+                weighted /= lengths
+                part.add_product(weighted, points_and_ones, by_row)
+            return total, by_row
+
+        totals, shares = zip(*self.pairs.over_parts(sums), strict=True)
+        by_row = sum(shares[1:], shares[0])
+        gradient = 2 * (by_row[:, -1:] * points - by_row[:, :-1])
+        return sum(totals) / self.divisor, gradient / self.divisor
