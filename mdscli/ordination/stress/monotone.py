@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mdscli.model.arrays import Floats, Ints
+from mdscli.model.arrays import Floats
 from mdscli.ordination.stress.curve import Curve
 from mdscli.ordination.stress.ties import Ranking
 

@@ -26,6 +26,15 @@ class StressRule(BlockRule):
     highest: Floats | None = None
     sammon_shortest: float | None = None  # for sammon
 
+    def __post_init__(self) -> None:
+        curve = [array for array in (self.distances, self.disparities, self.highest) if array is not None]
+        if curve and (self.distances is None or self.disparities is None):
+            raise ValueError("a curve needs both distances and disparities")
+        if self.points.ndim != 2 or any(not array.size or array.shape != (curve[0].size,) for array in curve):
+            raise ValueError("the arrays' shapes do not agree")
+        if self.sammon_shortest is not None and not self.sammon_shortest > 0:
+            raise ValueError("Sammon's shortest distance must be positive")
+
     @property
     def inputs(self) -> int:
         return len(self.points)

@@ -12,6 +12,7 @@ from mdscli.distances.blocks import ALL, TILE
 from mdscli.model.arrays import Floats, Ints, spans
 from mdscli.model.report import Search
 from mdscli.ordination.stress.lbfgs import Goal, Minimum
+from mdscli.ordination.stress.loss import Loss
 from mdscli.ordination.stress.pairs import Pairs
 from mdscli.ordination.stress.problem import Problem
 from mdscli.ordination.stress.rule import StressRule
@@ -41,6 +42,8 @@ class _Found(NamedTuple):
 
 def search(problem: Problem, classical: Floats, seed: int) -> tuple[Floats, Search]:
     starts = problem.options.starts or DEFAULT_STARTS
+    if Loss(problem.pairs)(classical)[0] <= 1e-12:  # exact under every method, so there is nothing to search for
+        return classical, Search(True, 0, 1, 1, problem.pairs.missing)
     sizes = _sample_sizes(problem.pairs, classical.shape[1]) if starts > 1 else []
     found = _round(problem, classical, starts, sizes, np.random.default_rng(seed))[0]
     best = found.minimum
@@ -50,7 +53,9 @@ def search(problem: Problem, classical: Floats, seed: int) -> tuple[Floats, Sear
     if best.converged and (len(points) <= POLISHED_UP_TO or best.value <= SEARCH.floor):
         points = problem.descend(problem.exact, points, POLISH, "Polishing").points
     sampled = sizes[0] if sizes else None
-    return points, Search(best.converged, best.iterations, starts, max(found.starts, 1), problem.pairs.missing, None, sampled)
+    return points, Search(
+        best.converged, best.iterations, starts, max(found.starts, 1), problem.pairs.missing, None, sampled
+    )
 
 
 def _sample_sizes(pairs: Pairs, k: int) -> list[int]:
@@ -62,17 +67,21 @@ def _sample_sizes(pairs: Pairs, k: int) -> list[int]:
     return sizes
 
 
-def _round(problem: Problem, classical: Floats, starts: int, sizes: list[int], rng: np.random.Generator) -> list[_Found]:
+def _round(
+    problem: Problem, classical: Floats, starts: int, sizes: list[int], rng: np.random.Generator
+) -> list[_Found]:
     pairs, k = problem.pairs, classical.shape[1]
-    if problem.rough(classical)[0] > 1e-12:
-        classical = classical + _JITTER * pairs.scale * np.random.default_rng(0).standard_normal(classical.shape)
+    classical = classical + _JITTER * pairs.scale * np.random.default_rng(0).standard_normal(classical.shape)
     if sizes:
         rows = _sample(pairs, sizes[-1], rng)
         sample = Problem(Pairs.fetch(pairs.subset(rows, rows), pairs.workers), problem.options)
         earlier = _round(sample, classical_start(sample.pairs, k).points, starts, sizes[:-1], rng)
         kept = max(2, -(-starts // GROWTH ** len(sizes)))
         earlier = [each for each in earlier[:kept] if each.stress <= (1 + MARGIN) * earlier[0].stress]
-        entries = [(classical, 0), *((_extended(sample, each.minimum.points, pairs, rows), each.starts) for each in earlier)]
+        entries = [
+            (classical, 0),
+            *((_extended(sample, each.minimum.points, pairs, rows), each.starts) for each in earlier),
+        ]
     else:
         spread = pairs.scale / np.sqrt(2 * k)
         entries = [(classical, 1), *((spread * rng.standard_normal(classical.shape), 1) for _ in range(starts - 1))]
@@ -107,4 +116,8 @@ def _sample(pairs: Pairs, size: int, rng: np.random.Generator) -> Ints:
 def _extended(sample: Problem, points: Floats, pairs: Pairs, rows: Ints) -> Floats:
     rule = StressRule(points, *(sample.curve(points) or ()))
     parts = spans(pairs.count, TILE)
-    return np.concatenate(list(pairs.workers.map(lambda part: rule.least_stress(pairs.block(part, rows), pairs.weights(part, rows)), parts)))
+    return np.concatenate(
+        list(
+            pairs.workers.map(lambda part: rule.least_stress(pairs.block(part, rows), pairs.weights(part, rows)), parts)
+        )
+    )

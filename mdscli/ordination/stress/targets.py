@@ -63,7 +63,7 @@ def sammon_weights(distances: Floats, weights: Floats | None, shortest: float) -
 def targets_for(
     distances: Floats, lengths: Floats, weights: Floats | None, method: str, ties: str | None
 ) -> tuple[Floats, Floats | None]:
-    """The targets of any method for some pairs, none missing, on the scale of the map; and how much each pair counts."""
+    """Any method's targets for some known pairs, on the scale of the map, and how much each pair counts."""
     if method == "sammon":
         weights = sammon_weights(distances, weights, sammon_shortest(distances))
     known = np.ones(len(distances), bool) if weights is None else weights > 0
