@@ -1,0 +1,123 @@
+"""From the columns that --terms names to a model that can be tested."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from mdscli.api.job import Job
+from mdscli.api.study import Study
+from mdscli.errors import DataError, UsageError, counted, listed, quoted
+from mdscli.io.columns.names import find_columns
+from mdscli.memory import require_memory
+from mdscli.model.arrays import Ints
+from mdscli.model.column import Column
+from mdscli.model.datasets import Dataset
+from mdscli.options.rules import ColumnNames
+from mdscli.stats.models import Effect, Model, Term, Variable, span_of
+
+_PLAIN_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
+_MANY_NUMBERS = 6  # so many different ones are measurements, not the names of groups
+_COPIES_OF_THE_MODEL = 5  # that finding its orthonormal columns takes
+
+
+def columns_named(dataset: Dataset, wanted: ColumnNames, option: str) -> list[Column]:
+    """Columns of the input or its metadata: names, positions and ranges, in a list or between commas."""
+    names = list(dict.fromkeys([*dataset.names, dataset.rows.id_name, *dataset.rows.carried, *dataset.rows.metadata]))
+    return [dataset.column(names[place], option) for place in find_columns(names, wanted, option)]
+
+
+def factor_of(column: Column, rows: Ints) -> Variable:
+    """Its levels are in sorted order, with numbers by size."""
+    labels, codes = column.levels
+    present, first_rows = np.unique(codes[rows], return_index=True)
+    keys = np.array(labels, object)[present] if column.numbers is None else column.numbers[rows[first_rows]]
+    in_order = present[np.argsort(keys, kind="stable")]
+    places = np.empty(len(labels), int)
+    places[in_order] = np.arange(len(in_order))
+    return Variable(column.name, places[codes[rows]], [labels[code] for code in in_order])
+
+
+def variable_of(column: Column, rows: Ints, is_factor: bool) -> Variable:
+    if is_factor or column.kind == "categorical":
+        return factor_of(column, rows)
+    if column.numbers is not None:
+        return Variable(column.name, column.numbers[rows])
+    factor = factor_of(column, rows)
+    words = [level for level in factor.levels or () if not _PLAIN_NUMBER.fullmatch(level)]
+    numbers = len(factor.levels or ()) - len(words)
+    if column.kind == "numeric" or numbers >= max(_MANY_NUMBERS, 2 * len(words)):
+        fault = (
+            f"also {listed(list(map(quoted, words)), 3)}" if words else "commas that may or may not be decimal marks"
+        )
+        raise DataError(
+            f"the term {quoted(column.name)} holds numbers, but {fault}. Correct or empty those cells to have a "
+            f"covariate, or take every value as a group with --factors {column.name}"
+        )
+    return factor
+
+
+def described(variable: Variable) -> str:
+    if variable.levels is None:
+        return f"{variable.name} (a covariate)"
+    return f"{variable.name} ({counted(len(variable.levels), 'group')})"
+
+
+def testable_model(terms: Sequence[Term], by: str, study: Study, job: Job) -> Model:
+    """Or an error that says why the test would mean nothing."""
+    for term in terms:
+        if obstacle := study.obstacle(term):
+            raise DataError(obstacle)
+    width = sum(int(term.groups.max()) + 1 for term in terms)
+    require_memory(
+        8 * _COPIES_OF_THE_MODEL * width * len(study.rows),
+        job.workers.memory,
+        f"a model of {width:,} columns",
+        "Test fewer groups, or raise --memory.",
+    )
+    model = Model.by_margin(terms) if by == "margin" else Model.in_turn(terms)
+    if obstacle := model_obstacle(model, study):
+        raise DataError(obstacle)
+    return model
+
+
+def model_obstacle(model: Model, study: Study) -> str | None:
+    """What is wrong with the terms together, when each is fine alone."""
+    for effect in model.effects:
+        if not effect.df:
+            return _determined(effect, len(study.rows))
+    if model.residual_df < 1:
+        return (
+            f"the terms use up all the degrees of freedom of {len(study.rows):,} rows, and leave no residual to test by"
+        )
+    subjects = study.design.subjects
+    between = [term for term in model.terms if study.design.is_between_subjects(term.cells)]
+    is_tested = any(effect.term in between for effect in model.effects)
+    if subjects is not None and is_tested and span_of(between, len(subjects)).shape[1] >= subjects.max():
+        return (
+            f"{listed([quoted(term.name) for term in between])} can fit all {subjects.max() + 1:,} subjects exactly, "
+            "which leaves no residual between subjects to test by"
+        )
+    return None
+
+
+def _determined(effect: Effect, count: int) -> str:
+    """Names as few of the other terms as determine this one."""
+    needed = list(effect.adjusted_for)
+    for other in effect.adjusted_for:
+        fewer = [term for term in needed if term is not other]
+        if span_of([*fewer, effect.term], count).shape[1] == span_of(fewer, count).shape[1]:
+            needed = fewer
+    name, others = quoted(effect.term.name), listed([quoted(term.name) for term in needed])
+    if not needed:
+        return f"{name} is the same in all {count:,} rows, so there is nothing to compare"
+    is_nested = all(effect.df for effect in Model.in_turn([effect.term, *needed]).effects)
+    is_movable = is_nested and all(len(term.variables) >= len(effect.term.variables) for term in needed)
+    advice = ", or put it first and give --by terms" if is_movable else ""
+    return f"{name} is determined by {others}, so it adds nothing to test. Leave it out of --terms{advice}"
+
+
+def require_among(factors: Sequence[Column], names: Sequence[str]) -> None:
+    for factor in factors:
+        if factor.name not in names:
+            raise UsageError(f"--factors names {quoted(factor.name)}, which is not among the terms: {listed(names)}")

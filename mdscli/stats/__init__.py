@@ -1,0 +1,1 @@
+"""Permutation tests on distances and maps, as plain functions over one runner."""

@@ -1,0 +1,138 @@
+"""PERMANOVA: analysis of variance on distances (Anderson 2001; McArdle and Anderson 2001).
+
+F is (SS / df) of a term over (SS / df) of the residual. Permutations compare the partial R², SS / (SS + residual SS),
+which orders them as F does but stays finite.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mdscli.model.arrays import Floats, Ints
+from mdscli.stats import one_factor
+from mdscli.stats.models import ALIASED, Effect, Model, beyond, span_of, standardised
+from mdscli.stats.permutations import Advance, Runner, Statistic
+from mdscli.stats.schemes import Design, Scheme
+from mdscli.stats.sums import Pairs, Variation
+
+_PERFECT_FIT = 1e-14  # a residual below this share of the total is rounding
+
+
+@dataclass(frozen=True)
+class Line:
+    """One line of the table. What does not apply to it is NaN."""
+
+    term: str
+    df: int = 0
+    sum_of_squares: float = math.nan
+    r2: float = math.nan
+    f: float = math.nan
+    p: float = math.nan
+
+
+@dataclass(frozen=True)
+class Anova:
+    effects: list[Line]
+    residual: Line
+    total: Line
+
+
+def permanova(variation: Variation, model: Model, design: Design, runner: Runner) -> Anova | None:
+    """None if the rows do not differ at all. Every effect, and the residual, must have a degree of freedom."""
+    explained, total = variation.partition(model.basis)
+    if not total > 0:
+        return None
+    sums, residual = _sums_of_squares(model, explained, total)
+    residual = np.where(np.abs(residual) < _PERFECT_FIT * total, 0, residual)
+    p_values = _p_values(variation, model, design, runner, sums, float(residual), total)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        f = sums / [effect.df for effect in model.effects] / (residual / model.residual_df)
+    return Anova(
+        [
+            Line(effect.term.name, effect.df, sums[place], sums[place] / total, f[place], p_values[place])
+            for place, effect in enumerate(model.effects)
+        ],
+        Line("Residual", model.residual_df, float(residual), float(residual / total)),
+        Line("Total", len(model.basis) - 1, total, 1),
+    )
+
+
+def _sums_of_squares(model: Model, explained: Floats, total: float) -> tuple[Floats, Floats]:
+    """Those of the effects (... × effects) and of the residual (...), from VᵀBV (... × p × p) for the basis V."""
+    sums = [((explained @ effect.contrasts) * effect.contrasts).sum(axis=(-2, -1)) for effect in model.effects]
+    return np.stack(sums, axis=-1), total - np.trace(explained, axis1=-2, axis2=-1)
+
+
+def _partial_r2(sums: Floats, residual: Floats | float) -> Floats:
+    unexplained = sums + residual
+    return np.divide(sums, unexplained, out=np.zeros(sums.shape), where=unexplained != 0)
+
+
+def _p_values(
+    variation: Variation, model: Model, design: Design, runner: Runner, sums: Floats, residual: float, total: float
+) -> Floats:
+    observed, (count, df), term = _partial_r2(sums, residual), model.basis.shape, model.terms[0]
+    is_one_factor = len(model.terms) == 1 and term.is_grouping
+    if is_one_factor and isinstance(variation, Pairs) and one_factor.is_worth_compiling(count, df, runner.permutations):
+        statistic = one_factor.explained_shares(variation, term.groups, total, observed[0])
+        return runner.p_values(observed, statistic, design.scheme_for(term.cells), one_factor.BYTES_A_ROW * count)
+    if design.subjects is None:
+        statistic = _permuting_the_model(variation, model, total)
+        return runner.p_values(observed, statistic, Scheme(design.strata), _bytes_each(count, df, runner))
+    return np.concatenate(
+        [
+            runner.p_values(
+                observed[[place]],
+                _permuting_one_term(variation, model, effect, design, sums[place] + residual),
+                design.scheme_for(effect.term.cells),
+                2 * _bytes_each(count, effect.df, runner),
+            )
+            for place, effect in enumerate(model.effects)
+        ]
+    )
+
+
+def _bytes_each(count: int, df: int, runner: Runner) -> int:
+    """A permuted basis and its product, and the df × df sums that the workers hand back."""
+    return 8 * df * (2 * count + 4 * runner.workers.slots * df)
+
+
+def _permuting_the_model(variation: Variation, model: Model, total: float) -> Statistic:
+    """All the variables move together, which is to permute the raw data, as vegan's adonis2 does."""
+
+    def statistic(orders: Ints, advance: Advance) -> Floats:
+        explained = variation.explained(model.basis.take(orders.T, axis=0), advance)
+        sums, residual = _sums_of_squares(model, explained, total)
+        return _partial_r2(sums, residual[:, None])
+
+    return statistic
+
+
+def _permuting_one_term(
+    variation: Variation, model: Model, effect: Effect, design: Design, unexplained: float
+) -> Statistic:
+    """For repeated measures, where each term has its own scheme, and subjects of unequal size cannot swap data.
+
+    The part of the term that others do not determine is permuted, while the rest of the model stays in place (the
+    Smith procedure in Winkler et al. 2014). The other terms' effects, however strong, so drop out of every permutation.
+    `unexplained` is the sum of squares that the rest of the model leaves.
+    """
+    rest = model.basis @ beyond(effect.contrasts, np.eye(model.basis.shape[1]))
+    moving = model.basis @ effect.contrasts
+    if design.is_between_subjects(effect.term.cells):
+        # Adjusted only for terms of its own level, so that it stays constant within subjects.
+        peers = [term for term in effect.adjusted_for if design.is_between_subjects(term.cells)]
+        moving = beyond(span_of(peers, len(moving)), standardised(effect.term.columns()))
+
+    def statistic(orders: Ints, advance: Advance) -> Floats:
+        columns = moving.take(orders, axis=0)  # permutations × rows × df
+        columns -= columns.mean(axis=1, keepdims=True)
+        columns -= rest @ (rest.T @ columns)
+        bases, lengths, _ = np.linalg.svd(columns, full_matrices=False)
+        bases *= lengths[:, None, :] > ALIASED
+        explained = variation.explained(np.ascontiguousarray(bases.transpose(1, 0, 2)), advance)
+        sums = np.trace(explained, axis1=1, axis2=2)[:, None]
+        return _partial_r2(sums, unexplained - sums)
+
+    return statistic

@@ -1,0 +1,29 @@
+"""How well two maps agree once they are shifted, rotated, reflected and scaled onto each other."""
+
+import numpy as np
+
+from mdscli.model.arrays import Floats, Ints
+from mdscli.stats.permutations import Advance, Runner
+from mdscli.stats.schemes import Scheme
+
+
+def procrustes(first: Floats, second: Floats, scheme: Scheme, runner: Runner) -> tuple[float, float]:
+    """m², from 0 for the same shape to 1, and its p, as vegan's protest (Jackson 1995).
+
+    For centred maps X and Y with a sum of squares of 1, m² = 1 − r², where r is the sum of the singular values of XᵀY.
+    The maps have the same rows, and any numbers of axes.
+    """
+    fixed, moved = _normalised(first), _normalised(second)
+
+    def correlations(orders: Ints, advance: Advance) -> Floats:
+        products = fixed.T @ moved.take(orders, axis=0)
+        return np.asarray(np.linalg.svd(products, compute_uv=False).sum(axis=1, keepdims=True))
+
+    observed = correlations(np.arange(len(moved))[None], lambda share: None)[0]
+    p = runner.p_values(observed, correlations, scheme, moved.nbytes)
+    return max(0.0, 1 - float(observed[0]) ** 2), float(p[0])
+
+
+def _normalised(points: Floats) -> Floats:
+    centred = points - points.mean(axis=0)
+    return np.asarray(centred / np.linalg.norm(centred))
