@@ -1,6 +1,6 @@
 """Sheets from what is typed already: arrays, sparse matrices and DataFrames."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -8,11 +8,12 @@ import numpy as np
 
 from mdscli.errors import DataError
 from mdscli.io.columns.names import named_like_id
+from mdscli.io.side_by_side import side_by_side
 from mdscli.io.text.cells import Notation, cleaned, column_title, empty, not_a_number
 from mdscli.io.text.finish import with_text
-from mdscli.io.text.vectors import holds_lists, side_by_side, vector_sheet, with_vectors
+from mdscli.io.text.vectors import holds_lists, vector_sheet, with_vectors
 from mdscli.memory import release
-from mdscli.model.arrays import Features, spans
+from mdscli.model.arrays import Features, Floats, spans
 from mdscli.model.sheet import NO_PLACE, ColumnKind, Sheet, SheetKind
 
 if TYPE_CHECKING:
@@ -137,24 +138,29 @@ def _as_text(cells: "pd.Series[Any]") -> list[str]:
 
 def _checked(sheet: Sheet) -> Sheet:
     """Refuse an infinity, and note whether any value is missing."""
-    block = sheet.block
     if not sheet.height or not sheet.width:
         raise empty(sheet.source)
+    block = sheet.block
     complete = True
-    for rows in (
-        spans(sheet.height, max(1, CELLS_AT_ONCE // sheet.width)) if isinstance(block, np.ndarray) else [slice(None)]
-    ):
-        values = block[rows] if isinstance(block, np.ndarray) else block.data
-        if not np.isfinite(values).all():
+    for values in _pieces(block if isinstance(block, np.ndarray) else block.data):
+        # The sum of squares is finite only if every value is, and BLAS finds it at the speed of memory.
+        if not np.isfinite(np.vdot(values, values)):
             complete = False
             if np.isinf(values).any():
-                raise _infinite(sheet, rows)
-        if isinstance(block, np.ndarray):
-            release(block)
+                raise _infinite(sheet)
     return replace(sheet, complete=complete)
 
 
-def _infinite(sheet: Sheet, rows: slice) -> DataError:
-    found_rows, found_places = (abs(sheet.block[rows]) == np.inf).nonzero()
-    column = sheet.places_of(range(sheet.width)).tolist().index(found_places[0])
-    return not_a_number(sheet.where((rows.start or 0) + found_rows[0]), column_title(sheet.names, column), "inf")
+def _pieces(array: Floats) -> Iterator[Floats]:
+    """All of its values, in the order in which they are stored. An array on disk is never in memory at once."""
+    rows = array.T if array.flags.f_contiguous else array
+    for span in spans(len(rows), max(1, CELLS_AT_ONCE * len(rows) // max(rows.size, 1))):
+        yield rows[span]
+        release(array)
+
+
+def _infinite(sheet: Sheet) -> DataError:
+    is_infinite: Any = abs(sheet.block) == np.inf
+    rows, places = is_infinite.nonzero()
+    column = sheet.places_of(range(sheet.width)).tolist().index(places[0])
+    return not_a_number(sheet.where(rows[0]), column_title(sheet.names, column), "inf")

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from mdscli.io.columns.names import named_like_id
+from mdscli.io.side_by_side import side_by_side
 from mdscli.io.text.cells import Notation
 from mdscli.io.text.finish import with_text
-from mdscli.io.text.vectors import side_by_side
 from mdscli.model.sheet import Sheet
 
 NEARLY_ALL = 0.9

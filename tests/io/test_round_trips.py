@@ -8,7 +8,8 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 from support import blobs, read, save, write, xy
 
-from mdscli.io import sheets
+from mdscli.io.text import reader
+from mdscli.io.text.body import parse_cells
 
 AWKWARD = [
     *("007", "1.10", "1.1", "1e5", "NA", "None", "nan", "-/-", "+", "-5", "1,234", "12%", "1_2", "inf", "id", "MDS1x"),
@@ -25,7 +26,8 @@ def test_a_pipe_equals_the_direct_command(cli, seed, monkeypatch):
     values = blobs(count, 3, seed) * 10.0 ** rng.integers(-8, 8)
     values[rng.integers(count), 0] = np.nan if seed % 2 else 1
     direct = cli(f"embed {save('t.csv', values, **texts)} --metric manhattan --features 1-3 --decimal . --header")
-    monkeypatch.setattr(sheets, "BULK_FROM", 0 if seed % 3 else 1 << 20)
+    if seed % 3 == 0:
+        monkeypatch.setattr(reader, "parse_chunk", parse_cells)
     cli(f"distance t.csv --metric manhattan --features 1-3 --decimal . --header -o d.{suffix}")
     assert cli(f"embed d.{suffix}") == direct
     assert cli(f"distance d.{suffix}") == cli("distance t.csv --metric manhattan --features 1-3 --decimal . --header")
@@ -38,7 +40,9 @@ def test_a_pipe_equals_the_direct_command(cli, seed, monkeypatch):
     assert xy(again) == pytest.approx(xy(out), abs=1e-9 * np.nanmax(xy(out)), nan_ok=True)
 
 
-@pytest.mark.parametrize("options", ["--to square -o d.tsv", "--to pairs -o d.csv", "--to phylip -o d.txt", "-o d.npy"])
+@pytest.mark.parametrize(
+    "options", ["--to square -o d.tsv", "--to pairs -o d.csv", "--to relaxed-phylip -o d.txt", "-o d.npy"]
+)
 @pytest.mark.parametrize("count", [2, 3, 70])
 def test_every_layout_reads_back_exactly(cli, options, count):
     save("t.csv", values := blobs(count, 4), id=[f'site {row}, "b"' for row in range(count)])

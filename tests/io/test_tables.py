@@ -12,8 +12,8 @@ import pytest
 from scipy.spatial.distance import pdist
 from support import assert_same_map, blobs, dense_mds, write, xy
 
-from mdscli.io import sheets
-from mdscli.io.text import records
+from mdscli.io.text import chunks, reader
+from mdscli.io.text.body import parse_cells
 
 VALUES = blobs(40, 3) + 20
 IDS = [f"p{row}" for row in range(40)]
@@ -25,12 +25,13 @@ TABS = CLEAN.replace(",", "\t")
 MAP = dense_mds(pdist(VALUES))
 
 
-@pytest.fixture(params=["by cell", "in bulk"], autouse=True)
+@pytest.fixture(params=["at once", "in chunks", "by cell"], autouse=True)
 def route(request, monkeypatch):
     """Everything here holds for small files, and for large ones that come in many chunks."""
-    if request.param == "in bulk":
-        monkeypatch.setattr(sheets, "BULK_FROM", 0)
-        monkeypatch.setattr(records, "CHUNK_SIZE", 500)
+    if request.param == "in chunks":
+        monkeypatch.setattr(chunks, "CHUNK_SIZE", 500)
+    if request.param == "by cell":
+        monkeypatch.setattr(reader, "parse_chunk", parse_cells)
 
 
 SAVED = {

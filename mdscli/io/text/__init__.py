@@ -1,1 +1,1 @@
-"""Finding the layout of a delimited text file."""
+"""Delimited text and worksheets: the layout is found from the edges, pandas parses, and the result is checked."""

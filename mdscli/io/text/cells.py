@@ -2,6 +2,7 @@
 
 import math
 import re
+import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +11,14 @@ import numpy as np
 
 from mdscli.errors import DataError, quoted
 from mdscli.model.arrays import Floats
-from mdscli.model.sheet import MISSING, Sheet
+from mdscli.model.sheet import MISSING, Sheet, number_text
 
 WORD = math.inf  # stands for any cell that is neither a finite number nor missing
+NO_MARK = "\x01"  # as the decimal mark: only whole numbers are numbers
+EXACT_DIGITS = 15  # that a float keeps
 
 FORMULA = re.compile(r"[=@]|[+-][^(|!]*[(|!]")
+_COULD_MEAN_MISSING = re.compile(r"(?![-+]?inf)([^\d,]{1,20}|#DIV/0!)", re.IGNORECASE)  # ND, n.d., -, <LOD
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,15 @@ class Notation:
     @cached_property
     def missing(self) -> frozenset[str]:
         return MISSING | {word.lower() for word in self.na}
+
+    @cached_property
+    def usual_missing(self) -> list[str]:
+        """As tools spell them, for pandas. Any other letter case is understood too, but more slowly."""
+        return ["", "NA", "N/A", "NaN", "nan", "null", "NULL", "?", "#N/A", *self.na]
+
+    def text(self, value: float) -> str:
+        """What `numbers` reads as this value."""
+        return number_text(value).replace(".", self.decimal)
 
     def numbers(self, cells: Sequence[str]) -> Floats:
         """NaN for a missing cell and an infinity for a word."""
@@ -45,8 +58,8 @@ class Notation:
         if self.thousands:
             mark = {" ": r"\s", "'": "['’]"}.get(self.thousands, re.escape(self.thousands))
             text = re.sub(rf"(?<=\d){mark}(?=\d{{3}}(?!\d))", "", text)
-        if self.decimal == ",":
-            text = text.replace(".", "x").replace(",", ".")
+        if self.decimal != ".":
+            text = text.replace(".", "x").replace(self.decimal, ".")
         text = text.replace("−", "-").replace("－", "-").replace("．", ".")
         return text.replace("_", "x")  # float() would read the name 1_2 as twelve
 
@@ -62,19 +75,23 @@ def empty(source: str) -> DataError:
 
 
 def not_a_number(where: str, column: str, cell: str) -> DataError:
-    marks = " If it is one, give --decimal or --thousands." if re.fullmatch(r"[-+\d.,'’\s]{3,}", cell) else ""
+    advice = "Correct it"
+    if re.fullmatch(r"[-+\d.,'’\s]{3,}", cell) and re.search(r"\d[.,'’\s]", cell):
+        advice = "If it is one, give --decimal or --thousands. Otherwise correct it"
+    elif _COULD_MEAN_MISSING.fullmatch(cell):
+        advice = f"If it means a missing value, give --na {shlex.quote(cell)} and run again. Otherwise correct it"
     return DataError(
-        f"{where}, column {column}: {quoted(cell)} is not a finite number.{marks} "
-        "Correct it, or keep the column out of the features with --exclude, --id or --label."
+        f"{where}, column {column}: {quoted(cell)} is not a finite number. "
+        f"{advice}, or keep the column out of the features with --exclude, --id or --label."
     )
 
 
 def require_numbers(sheet: Sheet, columns: Iterable[int]) -> None:
-    for column in columns:
-        if column in sheet.strays or (column in sheet.text_columns and column not in sheet.boolean_columns):
-            cells = sheet.text(column)
-            row = sheet.strays.get(column, int(np.isinf(Notation().numbers(cells)).argmax()))
-            raise not_a_number(sheet.where(row), column_title(sheet.names, column), cells[row])
+    with_words = sheet.strays.keys() | (sheet.text_columns - sheet.boolean_columns)
+    column = next((column for column in columns if column in with_words), None)
+    if column is not None:
+        row = sheet.strays[column] if column in sheet.strays else next(iter(sheet.word_rows(column)), 0)
+        raise not_a_number(sheet.where(row), column_title(sheet.names, column), sheet.text(column)[row])
 
 
 def column_title(names: Sequence[str] | None, column: int) -> str:

@@ -1,24 +1,29 @@
-"""A text file's layout, decided once from its first rows."""
+"""A table's layout, decided once from its first rows."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from mdscli.errors import DataError, counted, quoted
-from mdscli.io.columns.names import is_pair_header
-from mdscli.io.text.cells import Notation, cleaned, empty, is_whole
-from mdscli.io.text.dialect import SEPARATOR_NAMES, find_notation, find_separator
-from mdscli.io.text.header import find_header, first_distance_column, header_cells, own_numbers
-from mdscli.io.text.records import Chunk, Record, split_records, trimmed_length
-from mdscli.io.text.sample import Sample, first_records
+from mdscli.io.columns.names import axis_columns, is_pair_header
+from mdscli.io.text.cells import EXACT_DIGITS, Notation, cleaned, empty, is_whole
+from mdscli.io.text.header import Top, find_header, header_cells
+from mdscli.io.text.marks import Cell, Marks, is_telling
+from mdscli.io.text.numeric_headers import first_distance_column
+from mdscli.io.text.qiime import QiimeTable, find_qiime_table, padded
+from mdscli.io.text.records import Record, trimmed_length
+from mdscli.io.text.sample import Sample
 from mdscli.model.log import Log
 from mdscli.options.reading import Reading
 
+COLUMNS_FOR_MARKS = 2000  # of very long rows, the start says enough
+MOST_EMPTY_COLUMNS = 50  # that are watched for notes further down
+
 
 class Expected(NamedTuple):
-    """What the caller knows of a file before it is read."""
+    """What the caller knows of an input before it is read."""
 
     as_text: Callable[[list[str] | None, int], set[int]]  # header, width -> the columns to keep as written
     names: frozenset[str] = frozenset()  # a row that holds all of these is the header
@@ -37,58 +42,72 @@ class Layout:
     start: int  # the first line of data
     width: int  # fields in a row
     needed: int  # the same, without trailing separators
-    texts: tuple[int, ...]  # columns to keep as written
-    worded: frozenset[int] = frozenset()  # those of them that are not numbers
+    written: tuple[int, ...]  # columns to keep as written
+    text_columns: frozenset[int] = frozenset()  # those of them that are not numbers
     ragged: bool = False  # a triangle, whose rows differ in length
-    exact: bool = False  # every line is a row: there can be no footer
-    description: str = ""
+    exact: bool = False  # every line is a row: there can be no comment and no footer
+    header_line: int | None = None
+    qiime: QiimeTable | None = None
+    measured: slice = field(default_factory=lambda: slice(None))  # the columns whose marks count
 
     def fits(self, cells: list[str]) -> bool:
         """Whether a row has the table's fields, give or take trailing separators."""
-        return len(cells) >= self.needed and trimmed_length(cells) <= self.width
+        is_long_enough = len(cells) >= self.needed or (self.qiime is not None and self.qiime.pads_rows)
+        return is_long_enough and trimmed_length(cells) <= self.width
 
 
-def find_layout(head: Chunk, source: str, options: Reading, expected: Expected, log: Log) -> Layout:
-    sep = options.sep or find_separator(head.data)
-    records = first_records(split_records(head, sep, source))
+def find_marks(records: Sequence[Record], sep: str, options: Reading) -> Marks:
+    """Where the header says which columns are numbers, only their marks count: carried text may hold anything."""
+    known = _known_numbers(records)
+    telling = (
+        Cell(line, place, text)
+        for line, cells in (records[1:] if known else records)
+        for place, text in enumerate(map(str.strip, cells[known or slice(None)][:COLUMNS_FOR_MARKS]))
+        if is_telling(text)
+    )
+    return Marks(telling, sep, options)
+
+
+def find_layout(
+    records: list[Record], sep: str, notation: Notation, source: str, options: Reading, expected: Expected, log: Log
+) -> Layout:
     if not records:
         raise empty(source)
-    own = own_numbers(records[0].cells, [record.cells[0].strip() for record in records[1:]])
-    # Where the header says which columns are numbers, only their marks count: carried text may hold anything.
-    numeric = slice(2, 3) if is_pair_header(records[0].cells) else own or slice(None)
-    rows = [Record(line, cells[numeric]) for line, cells in records[own is not None :]]
-    notation = find_notation(rows, sep, source, options)
+    known = _known_numbers(records)
+    is_own_file = known is not None and not is_pair_header(records[0].cells)
+    qiime = None if is_own_file or options.header is False else find_qiime_table(records, sep, expected.only_text)
+    records = qiime.records if qiime else records
+    sample = Sample(records, sep, notation, source)
 
-    sample = Sample(records, sep, notation)
-    named = bool(expected.names) and expected.names <= set(cleaned(records[0].cells)) and options.header is None
-    header, start = (0, 1) if named else find_header(sample, sep, source, options, expected.only_text)
+    has_expected_names = bool(expected.names) and expected.names <= set(cleaned(records[0].cells))
+    if options.header is not False and (known or has_expected_names or (qiime and qiime.pads_rows)):
+        header, start = Top(0, 1)
+    else:
+        header, start = find_header(sample, options, expected.only_text)
     if start == len(records):
         raise empty(source)
-    names = None if header is None else _names(sample, header, sep, source)
-    width = sample.width if names is None else len(names)
-    ragged = sample.triangle_start is not None and len(set(sample.lengths[start:].tolist())) > 1
-
-    titles = [record for record in records[: start if header is None else header] if record.cells[0][:1] != "#"]
-    if titles:
+    above = records[: start if header is None else header]
+    if titles := [record for record in above if not record.cells[0].startswith("#")]:
         log.warnings.append(skipped_text(titles, source, "above"))
-    description = _description(sep, notation, None if header is None else records[header].line)
 
-    texts = _text_columns(sample, start, names, expected)
-    needed = max(sample.needed, trimmed_length(names or []))
-    worded = frozenset(np.flatnonzero(~sample.numeric).tolist())
-    exact = own is not None or sample.triangle_start is not None
+    names = None if header is None else _names(sample, header)
+    is_triangle = sample.triangle_start is not None
     return Layout(
-        source, sep, notation, names, records[start].line, width, needed, texts, worded, ragged, exact, description
+        source,
+        sep,
+        notation,
+        names,
+        start=records[start].line,
+        width=sample.width if names is None else len(names),
+        needed=max(sample.needed, trimmed_length(names or [])),
+        written=(0,) if is_triangle else _written_columns(sample, start, names, expected, qiime),
+        text_columns=frozenset(np.flatnonzero(~sample.numeric).tolist()),
+        ragged=is_triangle and len(set(sample.lengths[start:].tolist())) > 1,
+        exact=is_own_file or is_triangle,
+        header_line=None if header is None else records[header].line,
+        qiime=qiime,
+        measured=known or slice(None),
     )
-
-
-def _description(sep: str, notation: Notation, header_line: int | None) -> str:
-    parts = [SEPARATOR_NAMES.get(sep, repr(sep))]
-    if notation.decimal == ",":
-        parts.append("decimal comma")
-    if notation.thousands:
-        parts.append(f"thousands mark {notation.thousands!r}")
-    return ", ".join([*parts, "no header" if header_line is None else f"header on line {header_line}"])
 
 
 def skipped_text(records: list[Record], source: str, side: str) -> str:
@@ -98,40 +117,66 @@ def skipped_text(records: list[Record], source: str, side: str) -> str:
     )
 
 
-def _names(sample: Sample, header: int, sep: str, source: str) -> list[str]:
-    names = cleaned(header_cells(sample, header, sep))
-    named = trimmed_length(names)
+def _known_numbers(records: Sequence[Record]) -> slice | None:
+    """Where the numbers are, if the first row heads a map, a labelled matrix or a list of pairs."""
+    names = [cell.strip() for cell in records[0].cells] if records else [""]
+    if is_pair_header(names):
+        return slice(2, 3)
+    if axes := axis_columns(names):
+        return slice(min(axes), max(axes) + 1)
+    first = None if names[0] else first_distance_column(names, [cells[0].strip() for _, cells in records[1:]])
+    return None if first is None else slice(first, None)
+
+
+def _names(sample: Sample, header: int) -> list[str]:
+    """A name for each column. R's write.table has none for the row names."""
+    names = cleaned(header_cells(sample, header))
+    count = trimmed_length(names)
     if sample.triangle_start is not None:
         # A corner that has a name of its own is followed by the first row's id, in a header a field longer.
         first_id = sample.records[header + 1].cells[0].strip()
         has_ids = np.isinf(sample.values[header + 1 :, 0]).all()
-        if has_ids and names[0] and (names[0] == first_id or named < sample.needed):
-            names = ["", *names]
-        return names + [""] * (sample.width - len(names))
-    if named == sample.needed - 1 and len(names) < sample.width and sample.starts_with_names(header + 1):
-        names = ["", *names]  # R's write.table has no name for the row names
-    elif named > sample.width or len(names) < sample.needed:
+        lacks_corner = has_ids and names[0] and (names[0] == first_id or count < sample.needed)
+        return padded(["", *names] if lacks_corner else names, sample.width)
+    if count == sample.needed - 1 and len(names) < sample.width and sample.starts_with_names(header + 1):
+        names = ["", *names]
+    elif count > sample.width or len(names) < sample.needed:
         line, row = sample.records[header].line, sample.records[header + 1].line
         raise DataError(
-            f"{source}: the header on line {line} has {counted(named, 'field')}, but the rows from line {row} have "
-            f"{sample.needed:,}. Correct it, or give --sep or --skip-lines {line}"
+            f"{sample.source}: the header on line {line} has {counted(count, 'field')}, but the rows from line {row} "
+            f"have {sample.needed:,}. Correct it, or give --sep or --skip-lines {line}"
         )
-    return (names + [""] * sample.width)[: sample.width]
+    return padded(names, sample.width)[: sample.width]
 
 
-def _text_columns(sample: Sample, start: int, names: list[str] | None, expected: Expected) -> tuple[int, ...]:
-    """The columns that may turn out to be ids, labels or otherwise carried."""
-    if sample.triangle_start is not None:
-        return (0,)
-    width, values, filled = sample.width, sample.values[start:][sample.fits[start:]], sample.filled[start:]
-    named = np.array([bool(names and names[column]) for column in range(width)])
-    live = np.flatnonzero(filled.any(axis=0) | named).tolist()  # unnamed empty columns have no position
-    texts = {live[column] for column in expected.as_text(names and [names[column] for column in live], len(live))}
-    ids = [cells[0].strip() for _, cells in sample.records[start:]]
-    worded = set(np.flatnonzero(np.isinf(values).any(axis=0)).tolist())
-    if names and (lead := first_distance_column(names, cleaned(ids))):
-        return tuple(sorted({*range(lead), *worded, *range(max(sample.needed, lead + len(ids)), width)}))
-    texts |= worded
-    texts |= {column for column in (live[0], live[-1]) if is_whole(values[:, column])}
-    texts |= set(np.flatnonzero(~filled.any(axis=0))[:50].tolist())  # perhaps notes, further down
-    return tuple(sorted(texts))
+def _written_columns(
+    sample: Sample, start: int, names: list[str] | None, expected: Expected, qiime: QiimeTable | None
+) -> tuple[int, ...]:
+    """The columns that may turn out to be ids, labels or otherwise carried, so that 007 and NA must stay so."""
+    values = sample.values[start:][sample.fits[start:]]
+    with_words = set(np.flatnonzero(np.isinf(values).any(axis=0)).tolist())
+    ids = cleaned([cells[0] for _, cells in sample.records[start:]])
+    if names and (first := first_distance_column(names, ids)):
+        after = range(max(sample.needed, first + len(ids)), sample.width)
+        return tuple(sorted({*range(first), *with_words, *after}))
+
+    is_filled = sample.filled[start:].any(axis=0)
+    is_named = np.array(list(map(bool, names))) if names else False
+    columns = np.flatnonzero(is_filled | is_named).tolist()  # unnamed empty columns have no position
+    asked = expected.as_text(names and [names[column] for column in columns], len(columns))
+    written = with_words | {columns[place] for place in asked}
+    written |= {column for column in (columns[0], columns[-1]) if is_whole(values[:, column])}
+    written |= _columns_of_codes(sample, start)
+    written |= set(np.flatnonzero(np.isnan(values).all(axis=0))[:MOST_EMPTY_COLUMNS].tolist())
+    written |= {column for column, kind in (qiime.column_kinds if qiime else {}).items() if kind == "categorical"}
+    return tuple(sorted(column for column in written if column < sample.width))
+
+
+def _columns_of_codes(sample: Sample, start: int) -> set[int]:
+    """Digits that a float would not give back: those with a zero first, and very long ones."""
+    return {
+        column
+        for _, cells in sample.records[start:]
+        for column, cell in enumerate(cells[:COLUMNS_FOR_MARKS])
+        if cell.isdecimal() and len(cell) > 1 and (cell[0] == "0" or len(cell) > EXACT_DIGITS)
+    }

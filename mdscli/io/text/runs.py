@@ -1,4 +1,4 @@
-"""A long run of numbers, parsed as one column: pandas pays by the column, so this is how wide rows are read."""
+"""Long runs of numbers, parsed as one column: pandas pays by the column, so this is how wide rows are read."""
 
 import csv
 import io
@@ -6,29 +6,48 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mdscli.model.arrays import Floats
+from mdscli.io.text.cells import Notation
+from mdscli.model.arrays import Floats, Ints
 
-# As tools spell them. Any other letter case is understood too, but more slowly.
-USUAL_MISSING = ("", "NA", "N/A", "NaN", "nan", "null", "NULL", "?", "#N/A")
+_UNUSED = "\x02"  # a separator that no text holds
 
 
-def parse_run(data: bytes, sep: str, decimal: str = ".", missing: Sequence[str] = USUAL_MISSING) -> Floats:
-    """The fields between single separators. Raises ValueError unless each is a finite number or missing."""
+def parse_runs(runs: Sequence[bytes], sep: str, notation: Notation) -> tuple[Floats, Ints]:
+    """The fields between single separators, of all runs in a row, and how many each run has.
+
+    Raises ValueError unless each is a finite number or missing.
+    """
+    # An infinity closes each run, which is cheaper than counting its separators.
+    separator = sep.encode()
+    closed = [part for run in runs for part in ((run, b"inf") if run else (b"inf",))]
+    values = _parse(separator.join([*closed, b""]), sep, notation)
+    is_end = np.isinf(values)
+    ends = np.flatnonzero(is_end)
+    if len(ends) != len(runs):
+        raise ValueError("an infinity among the numbers")
+    return values[~is_end], np.diff(ends, prepend=-1) - 1
+
+
+def parse_run(data: bytes, sep: str) -> Floats:
+    return parse_runs([data], sep, Notation())[0]
+
+
+def _parse(data: bytes, sep: str, notation: Notation) -> Floats:
     import pandas as pd
 
     column = pd.read_csv(
-        io.BytesIO(data + sep.encode()),
+        io.BytesIO(data),
         header=None,
-        names=[0],
-        sep="\x02",  # which no text holds
+        sep=_UNUSED,
         lineterminator=sep,
         quoting=csv.QUOTE_NONE,
-        decimal=decimal,
-        na_values=list(missing),
+        decimal=notation.decimal,
+        na_values=notation.usual_missing,
         keep_default_na=False,
         skip_blank_lines=False,
         low_memory=False,
+        names=[0],
     )[0]
-    if column.dtype.kind not in "iuf" or np.isinf(values := column.to_numpy(float)).any():
-        raise ValueError("not all are finite numbers")
-    return values
+    if column.dtype.kind not in "iuf":
+        raise ValueError("a word among the numbers")
+    return column.to_numpy(float)

@@ -3,16 +3,15 @@
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mdscli.errors import DataError, counted, quoted
+from mdscli.io.side_by_side import side_by_side
 from mdscli.io.text.cells import column_title
-from mdscli.model.arrays import Features, Floats, spans
-from mdscli.model.sheet import NO_PLACE, Sheet, text_frame
+from mdscli.model.arrays import Floats, Ints, spans
+from mdscli.model.sheet import Sheet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -97,7 +96,7 @@ def _is_vector(cell: str, length: int) -> bool:
         return False
 
 
-def _equally_long(sheet: Sheet, column: int, lengths: Any) -> bool:
+def _equally_long(sheet: Sheet, column: int, lengths: Ints) -> bool:
     """Lengths that vary freely are no vectors. One that differs from nearly all the others is an error."""
     rows = np.flatnonzero(lengths)
     if not rows.size:
@@ -114,7 +113,7 @@ def _equally_long(sheet: Sheet, column: int, lengths: Any) -> bool:
     return True
 
 
-def _spread(sheet: Sheet, column: int, values: Floats, rows: Any) -> Sheet:
+def _spread(sheet: Sheet, column: int, values: Floats, rows: Ints) -> Sheet:
     block = values
     if len(rows) < sheet.height:
         block = np.full((sheet.height, values.shape[1]), np.nan)
@@ -122,44 +121,3 @@ def _spread(sheet: Sheet, column: int, values: Floats, rows: Any) -> Sheet:
     name = (sheet.names and sheet.names[column]) or f"V{column + 1}"
     names = [f"{name}[{position}]" for position in range(1, block.shape[1] + 1)]
     return Sheet(sheet.source, names, block, vectors={name: range(len(names))})
-
-
-def side_by_side(parts: Sequence[Sheet]) -> Sheet:
-    """Sheets of the same rows as one. Their blocks are copied only if more than one is in use."""
-    starts = [0, *accumulate(part.width for part in parts)]
-    names: list[str] = []
-    places, blocks, texts = [], [], {}
-    text_columns, booleans, strays, kinds, vectors = set(), set(), {}, {}, {}
-    for start, part in zip(starts, parts, strict=False):
-        names += part.names or [""] * part.width
-        own = part.places_of(range(part.width))
-        places.append(np.where(own == NO_PLACE, NO_PLACE, own + sum(block.shape[1] for block in blocks)))
-        if (own != NO_PLACE).any():
-            blocks.append(part.block)
-        texts |= {start + column: part.text(column) for column in sorted(part.written)}
-        text_columns |= {start + column for column in part.text_columns}
-        booleans |= {start + column for column in part.boolean_columns}
-        strays |= {start + column: row for column, row in part.strays.items()}
-        kinds |= {start + column: kind for column, kind in part.column_kinds.items()}
-        vectors |= {name: range(start + each.start, start + each.stop) for name, each in part.vectors.items()}
-    return replace(
-        parts[0],
-        names=names,
-        block=_stacked(blocks),
-        places=np.concatenate(places),
-        frame=text_frame(texts),
-        text_columns=frozenset(text_columns),
-        boolean_columns=frozenset(booleans),
-        strays=strays,
-        column_kinds=kinds,
-        vectors=vectors,
-        complete=all(part.complete or not part.block.shape[1] for part in parts),
-    )
-
-
-def _stacked(blocks: Sequence[Any]) -> Features:
-    if len(blocks) > 1 and not all(isinstance(block, np.ndarray) for block in blocks):
-        from scipy import sparse
-
-        return sparse.csr_array(sparse.hstack(blocks))
-    return np.hstack(blocks) if len(blocks) > 1 else blocks[0]
