@@ -1,0 +1,142 @@
+"""How well two matrices, tables or maps agree."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import numpy as np
+
+from mdscli.api.analysis import distances_to_test
+from mdscli.api.job import Job, naming
+from mdscli.api.matching import Input, read_both
+from mdscli.api.measure import Measurement, require_few_enough
+from mdscli.api.study import SIGNIFICANT, Study, p_text, runner_of
+from mdscli.distances.blocks import Distances, stored_if_it_fits
+from mdscli.errors import DataError, counted
+from mdscli.memory import require_memory
+from mdscli.model.arrays import Floats, Ints
+from mdscli.model.datasets import Dataset
+from mdscli.options.testing import Comparing
+from mdscli.ordination import quality
+from mdscli.ordination.neighbors import neighbor_scores
+from mdscli.stats.arrows import dense
+from mdscli.stats.mantel import Standardised, mantel, ranked
+from mdscli.stats.procrustes import procrustes
+from mdscli.stats.schemes import Scheme
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+FEWEST_ROWS = 3
+_BYTES_A_CELL_TO_RANK = 40  # both matrices of ranks, and the sorting of one
+_SHARE_TO_STORE = 1 / 4  # of the memory, for each of two matrices
+
+
+class Finding(NamedTuple):
+    test: str
+    statistic: float
+    p: float = math.nan
+
+
+@dataclass(frozen=True)
+class Side:
+    """One input's rows that the other has too, in the order of the first input."""
+
+    dataset: Dataset
+    rows: Ints
+    distances: Distances
+    points: Floats | None  # if it is a map
+
+    @classmethod
+    def of(cls, given: Input, measurement: Measurement, rows: Ints, job: Job) -> Self:
+        distances = distances_to_test(measurement, rows)
+        points = dense(given.dataset.values)[rows] if given.is_map else None
+        if not distances.is_cheap and 8 * len(rows) ** 2 <= _SHARE_TO_STORE * job.workers.memory:
+            distances = stored_if_it_fits(distances, job.workers)
+        return cls(given.dataset, rows, distances, points)
+
+
+def compare_table(first: object, second: object, options: Comparing, job: Job) -> "DataFrame":
+    """With the columns test, n, statistic and p."""
+    import pandas as pd
+
+    a, b, study = _sides(first, second, job)
+    count, scheme, runner = len(study.rows), Scheme(study.design.strata), runner_of(job)
+    ways = scheme.arrangements(np.arange(count), are_groups=False)
+    if ways == 1:
+        raise DataError(f"every row has its own {study.strata}, so --strata leaves nothing to permute")
+    if ways <= 1 / SIGNIFICANT and runner.permutations:
+        job.log.warnings.append(f"the rows have only {ways} arrangements, so the exact p cannot fall below {1 / ways:.2g}")
+
+    fixed, moved = (_standardised(side, options.correlation, job) for side in (a, b))
+    findings = [Finding("mantel", *mantel(fixed, moved, scheme, runner))]
+    if a.points is not None and b.points is not None:
+        findings.append(Finding("procrustes", *procrustes(a.points, b.points, scheme, runner)))
+    elif b.points is not None:
+        findings += _scores(a.distances, b.points, job)
+    elif a.points is not None:
+        findings += _scores(b.distances, a.points, job)
+    job.log.summary["result"] = _sentence(findings, options.correlation, study, runner.permutations)
+    table = pd.DataFrame(findings)
+    table.insert(1, "n", count)
+    return table
+
+
+def _sides(first: object, second: object, job: Job) -> tuple[Side, Side, Study]:
+    a, b, partners = read_both(first, second, job)
+    measured_a, measured_b = a.measured(), b.measured()
+    described = {}
+    for name, given in (("A", a), ("B", b)):
+        own = given.job.log
+        described[name] = own.summary["input"]
+        if given.is_table:
+            described[name] += f"; {own.summary['distance']} on {own.summary['features']}"
+        job.log.warnings += [text if given.source in text else f"{given.source}: {text}" for text in own.warnings]
+    job.log.summary = described | job.log.summary
+
+    rows = measured_a.kept[np.isin(partners[measured_a.kept], measured_b.kept)]
+    if len(rows) < FEWEST_ROWS:
+        raise DataError(f"{a.source} and {b.source} share {counted(len(rows), 'usable row')}; a test needs three")
+    require_few_enough(len(rows), job)
+    study = Study.of(a.dataset, rows, [], job)
+    return Side.of(a, measured_a, study.rows, job), Side.of(b, measured_b, partners[study.rows], job), study
+
+
+def _standardised(side: Side, correlation: str, job: Job) -> Standardised:
+    distances, count = side.distances, len(side.rows)
+    with naming(side.dataset, side.rows):
+        if correlation == "spearman":
+            what, fix = f"ranking the pairs of {count:,} rows", "Use --correlation pearson, or raise --memory."
+            require_memory(_BYTES_A_CELL_TO_RANK * count**2, job.workers.memory, what, fix)
+            distances = ranked(distances, job.workers)
+        standardised = Standardised.of(distances, job.workers)
+    if not standardised.length:
+        raise DataError(f"{side.dataset.sheet.source}: all the distances are equal, so they correlate with nothing")
+    return standardised
+
+
+def _scores(distances: Distances, points: Floats, job: Job) -> list[Finding]:
+    """As `embed` reports them of its own maps."""
+    seed = job.options.running.seed
+    given, fitted = quality.compared_pairs(distances, points, seed, job.workers)
+    scores = neighbor_scores(distances, points, seed, job.workers)
+    assert scores is not None
+    if scores.sampled:
+        job.log.summary["sampled"] = "stress, trustworthiness and neighbors_kept are estimates"
+    return [
+        Finding("stress", quality.stress_one(fitted, given)),
+        Finding("trustworthiness", scores.trustworthiness),
+        Finding("neighbors_kept", scores.neighbors_kept),
+    ]
+
+
+def _sentence(findings: list[Finding], correlation: str, study: Study, permutations: int) -> str:
+    symbols = {"mantel": f"{correlation.title()}'s r", "procrustes": "Procrustes m²"}
+    parts = [
+        f"{symbols.get(test, test)} = {statistic:.3f}" + ("" if math.isnan(p) else f", {p_text(p)}")
+        for test, statistic, p in findings
+    ]
+    setting = f"n = {len(study.rows):,}"
+    if permutations:
+        setting += f"; {counted(permutations, 'permutation')} {study.permuted(study.rows)}"
+    return f"A Mantel test ({setting}) gave {'; '.join(parts)}."
