@@ -6,10 +6,21 @@ from typing import TYPE_CHECKING
 from mdscli.errors import DataError, MdsError, MdsWarning, UsageError
 
 if TYPE_CHECKING:
-    from mdscli.api.python import Result, distance, embed, load
+    from mdscli.api.python import Result, compare, distance, embed, load, permanova
 
 __version__ = "2.0.0"
-__all__ = ["DataError", "MdsError", "MdsWarning", "Result", "UsageError", "distance", "embed", "load"]
+__all__ = [
+    "DataError",
+    "MdsError",
+    "MdsWarning",
+    "Result",
+    "UsageError",
+    "compare",
+    "distance",
+    "embed",
+    "load",
+    "permanova",
+]
 
 
 def __getattr__(name: str) -> object:

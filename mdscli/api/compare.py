@@ -66,7 +66,9 @@ def compare_table(first: object, second: object, options: Comparing, job: Job) -
     if ways == 1:
         raise DataError(f"every row has its own {study.strata}, so --strata leaves nothing to permute")
     if ways <= 1 / SIGNIFICANT and runner.permutations:
-        job.log.warnings.append(f"the rows have only {ways} arrangements, so the exact p cannot fall below {1 / ways:.2g}")
+        job.log.warnings.append(
+            f"the rows have only {ways} arrangements, so the exact p cannot fall below {1 / ways:.2g}"
+        )
 
     fixed, moved = (_standardised(side, options.correlation, job) for side in (a, b))
     findings = [Finding("mantel", *mantel(fixed, moved, scheme, runner))]

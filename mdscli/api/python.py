@@ -1,11 +1,14 @@
 """The Python functions. They take the command line's options as keywords, and return what it writes."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from mdscli.api import embed as embedding
 from mdscli.api.calls import calling
+from mdscli.api.compare import compare_table
 from mdscli.api.keywords import takes
 from mdscli.api.measure import measure, read, require_few_enough
+from mdscli.api.permanova import permanova_table
 from mdscli.api.project import open_map
 from mdscli.api.results import Result, ids_or_numbers
 from mdscli.distances.blocks import WithBlanks, whole
@@ -13,11 +16,12 @@ from mdscli.memory import require_memory
 from mdscli.model.log import Log
 from mdscli.options import Options, commands
 from mdscli.options.rules import Path
+from mdscli.options.testing import COMPARE, PERMANOVA, Comparing, Testing
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-__all__ = ["Data", "Result", "distance", "embed", "load"]
+__all__ = ["Data", "Result", "compare", "distance", "embed", "load", "permanova"]
 
 Data: TypeAlias = Any
 """A path, a pandas or polars DataFrame, an array or a scipy sparse array."""
@@ -52,6 +56,32 @@ def embed(data: Data, k: float | None = None, **options: Any) -> Result:
         measurement = measure(read(data, job), job)
         saved = embedding.embed(measurement, job, thorough=True)
     return Result(saved, measurement, job.options, job.log)
+
+
+@takes(PERMANOVA)
+def permanova(data: Data, terms: str | Sequence[str] | None = None, **options: Any) -> "DataFrame":
+    """Whether groups or covariates explain the distances: the table that `mdscli permanova` writes.
+
+    `.attrs["result"]` says it in one sentence. Warnings are also in `.attrs["warnings"]`.
+    """
+    testing = Testing.of(options | {"terms": terms})
+    with calling(Options.of(options)) as job:
+        table = permanova_table(data, testing, job)
+    table.attrs.update(result=job.log.summary["result"], warnings=job.log.warnings)
+    return table
+
+
+@takes(COMPARE)
+def compare(a: Data, b: Data, **options: Any) -> "DataFrame":
+    """How well two matrices, tables or maps agree, with rows matched by id: the table that `mdscli compare` writes.
+
+    `.attrs["result"]` says it in one sentence. Warnings are also in `.attrs["warnings"]`.
+    """
+    comparing = Comparing.of(options)
+    with calling(Options.of(options)) as job:
+        table = compare_table(a, b, comparing, job)
+    table.attrs.update(result=job.log.summary["result"], warnings=job.log.warnings)
+    return table
 
 
 def load(path: Path) -> Result:

@@ -11,9 +11,11 @@ from typing import NoReturn
 import click
 
 from mdscli import __version__
+from mdscli.cli.compare import compare
 from mdscli.cli.console import show_error
 from mdscli.cli.distance import distance
 from mdscli.cli.embed import embed
+from mdscli.cli.permanova import permanova
 from mdscli.cli.plot import plot
 from mdscli.cli.project import project
 from mdscli.errors import MdsError, UsageError
@@ -47,7 +49,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[distance, embed, plot, project],
+    commands=[compare, distance, embed, permanova, plot, project],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="mdscli %(version)s")

@@ -32,6 +32,11 @@ def selected(dataset: Data, conditions: Sequence[Condition], budget: int, log: L
     if not rows.size:
         raise DataError(f"--where: no row of {dataset.sheet.source} has {wanted}")
     log.summary["where"] = f"{wanted}: {len(rows):,} of {len(keep):,} rows"
+    return taken(dataset, rows, budget)
+
+
+def taken(dataset: Data, rows: Ints, budget: int) -> Data:
+    """Those rows, in that order."""
     part = replace(dataset, sheet=dataset.sheet.take(rows), rows=dataset.rows.take(rows))
     if isinstance(part, Table):
         categories = {name: [cells[row] for row in rows] for name, cells in part.categories.items()}
