@@ -1,27 +1,15 @@
-import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from mdscli.cli import options
-from mdscli.cli.run import Run, running, separator
+from mdscli.cli.run import running
 from mdscli.options.testing import PERMANOVA, Testing
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-RESULTS_OUTPUT = options.output("A .csv or .tsv file. Default: standard output, aligned if it is a terminal.")
-
-
-def write_results(run: Run, output: str, table: "DataFrame", sep: str) -> None:
-    from mdscli.io.results import aligned, as_csv
-
-    run.write(output, aligned(table) if output == "-" and os.isatty(1) else as_csv(table, sep))
 
 
 @click.command(cls=options.Command)
 @options.source
-@RESULTS_OUTPUT
+@options.output("A .csv or .tsv file. Default: standard output, aligned if it is a terminal.")
 @options.declared(PERMANOVA)
 def permanova(source: str, output: str | None, **given: Any) -> None:
     """Test whether groups or covariates explain the distances.
@@ -32,8 +20,9 @@ def permanova(source: str, output: str | None, **given: Any) -> None:
       mdscli permanova distances.tsv --metadata mice.tsv --terms 'sex + day' --subject mouse
     """
     testing, output = Testing.of(given), output or "-"
-    sep = separator(output)
     with running(source, "mdscli permanova iris.data", given, [output], []) as run:
         from mdscli.api.permanova import permanova_table
+        from mdscli.io.results import results_writer
 
-        write_results(run, output, permanova_table(source, testing, run.job), sep)
+        as_bytes = results_writer(output)
+        run.write(output, as_bytes(permanova_table(source, testing, run.job)))

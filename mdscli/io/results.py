@@ -1,17 +1,29 @@
 """A test's table: as CSV for programs, and aligned for a terminal."""
 
 import math
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
+from mdscli.io.streams import suffixes
 from mdscli.io.text.cells import escaped
+from mdscli.io.writers.naming import require_text_name
 from mdscli.model.sheet import number_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 _SHOWN_DIGITS = 4
+
+
+def results_writer(path: str) -> Callable[["DataFrame"], Iterator[bytes]]:
+    """Ask for it before the work, as it refuses a name that does not suit."""
+    require_text_name(path, "Use .csv or .tsv")
+    if path == "-" and os.isatty(1):
+        return aligned
+    return partial(as_csv, sep="\t" if suffixes(path)[0] == ".tsv" else ",")
 
 
 def as_csv(table: "DataFrame", sep: str) -> Iterator[bytes]:
