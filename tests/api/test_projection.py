@@ -1,5 +1,6 @@
 """Saved maps, new rows and landmarks."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from support import ROOT, blobs, read, save, save_matrix, stress, write, xy
 import mdscli
 from mdscli.options.measuring import METRIC, TRANSFORM
 
+RELEASED = sorted((ROOT / "tests" / "maps").glob("*.map"))
 VALUES = np.abs(blobs(40, 5)) + 0.1
 VALUES[::3, 2] = VALUES[::4, 3] = 0
 OPTIONS = [
@@ -113,7 +115,39 @@ def test_bad_maps_are_refused(cli):
     cli.refuses("project newer.npz $IRIS", "99", "Upgrade")
 
 
-@pytest.mark.parametrize("saved", sorted((ROOT / "tests" / "maps").glob("*.map")), ids=lambda path: path.stem)
+def without_each_array(path):
+    arrays = dict(np.load(path))
+    for name in arrays:
+        np.savez("cut.npz", **{key: array for key, array in arrays.items() if key != name})
+        yield "cut.npz"
+
+
+@pytest.mark.parametrize("options", ["--metric bray --correction cailliez", "--method nmds --transform zscore"])
+def test_a_map_that_lacks_any_array_is_refused(cli, options):
+    cli(f"embed {save('t.csv', VALUES)} {options} --save m.map")
+    for cut in without_each_array("m.map"):
+        cli.refuses(f"project {cut} t.csv", "not a map")
+
+
+@pytest.mark.parametrize("saved", RELEASED, ids=lambda path: path.stem)
+def test_a_released_map_that_lacks_any_array_is_refused(cli, saved):
+    for cut in without_each_array(saved):
+        cli.refuses(f"project {cut} '{saved.with_suffix('.new.csv')}'", "not a map")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"steps": ["spin"]}, {"metric": "nearest"}, {"rule": "guess"}, {"ids": [1]}, {"features": 5}, {"report": 0}],
+)
+def test_a_header_that_makes_no_sense_is_refused(cli, change):
+    cli("embed $IRIS --metric manhattan --transform zscore --save m.map")
+    arrays = dict(np.load("m.map"))
+    header = json.dumps(json.loads(arrays["header"].tobytes()) | change)
+    np.savez("odd.npz", **arrays | {"header": np.frombuffer(header.encode(), np.uint8)})
+    cli.refuses("project odd.npz $IRIS", "not a map")
+
+
+@pytest.mark.parametrize("saved", RELEASED, ids=lambda path: path.stem)
 def test_released_maps_still_open(cli, saved):
     """These files must never be regenerated: they stand for the maps that users have kept."""
     out = cli.table(f"project '{saved}' '{saved.with_suffix('.new.csv')}' --plot f.svg")

@@ -1,10 +1,16 @@
+import io
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import matplotlib
 import numpy as np
 import pandas as pd
+import polars
 import pytest
+from scipy.sparse import coo_matrix, csr_array
 from scipy.spatial.distance import pdist, squareform
 from support import IRIS, iris, shell, xy
+from threadpoolctl import threadpool_info
 
 import mdscli
 
@@ -67,6 +73,57 @@ def test_distances_embed_like_their_table():
 def test_errors(data, options, error, words):
     with pytest.raises(error, match=words):
         mdscli.embed(data, **options)
+
+
+def test_warnings_are_raised_at_the_callers_line():
+    values = iris()
+    values[3, 0] = np.nan
+    with pytest.warns(mdscli.MdsWarning, match="left out 1 row") as raised:
+        result = mdscli.embed(values)
+        mdscli.distance(values)
+        result.project(values[2:5])
+    assert [warning.filename for warning in raised] == [__file__] * 3
+
+
+@pytest.mark.parametrize("name", ["m.map", "m.map.gz"])
+def test_a_loaded_map_is_the_saved_one(name):
+    result = mdscli.embed(IRIS, metric="manhattan")
+    result.save(name)
+    loaded = mdscli.load(name)
+    assert loaded.report == result.report
+    assert loaded.coordinates.equals(result.coordinates)
+    assert loaded.project(IRIS).equals(result.project(IRIS))
+    assert loaded.plot(color="label").axes[0].has_data()
+
+
+def test_polars_and_sparse_inputs_give_the_same_map():
+    frame = pd.DataFrame(iris()).add_prefix("x")
+    wanted = xy(mdscli.embed(frame, metric="bray").coordinates)
+    for data in (polars.DataFrame(frame.to_dict("list")), csr_array(iris()), coo_matrix(iris())):
+        assert xy(mdscli.embed(data, metric="bray").coordinates) == pytest.approx(wanted)
+
+
+def test_a_notebook_shows_the_users_text_as_text():
+    frame = pd.DataFrame(iris()).add_prefix("<b>").assign(label="<script>")
+    page = mdscli.embed(frame)._repr_html_()
+    assert "92.5%" in page
+    assert "<script>" not in page
+    assert "<b>" not in page
+
+
+def test_calls_from_several_threads_agree_and_leave_no_trace():
+    def state():
+        return [pool["num_threads"] for pool in threadpool_info()], repr(matplotlib.rcParams)
+
+    def work(_):
+        result = mdscli.embed(IRIS, metric="bray")
+        result.plot().savefig(picture := io.BytesIO())
+        return picture.getvalue()
+
+    wanted, before = work(0), state()
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(work, range(6))) == {wanted}
+    assert state() == before
 
 
 def test_importing_is_light():

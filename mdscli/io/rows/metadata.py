@@ -9,6 +9,7 @@ from mdscli.errors import DataError, counted, listed, quoted
 from mdscli.io.columns.names import column_names, free_name, named_like_id
 from mdscli.io.sheets import read_sheet
 from mdscli.io.text.layout import Expected
+from mdscli.io.text.qiime import named_like_qiime_id
 from mdscli.model.arrays import Ints
 from mdscli.model.column import Column
 from mdscli.model.datasets import Rows
@@ -19,8 +20,6 @@ from mdscli.options.rules import ColumnName
 from mdscli.settings import Settings
 from mdscli.workers import Workers
 
-# QIIME 2 takes a first column with one of these names as the id, whatever the other columns are called.
-_QIIME_ID = re.compile(r"(?i:((sample|feature)[ -]?)?id)|#Sample ?ID|#OTU ?ID|sample_name")
 # The last suffix of a file's name, with any compression after it.
 _SUFFIX = re.compile(r"(?<=.)\.[A-Za-z]\w{0,7}(\.(gz|bz2|xz|zst))?$")
 
@@ -66,7 +65,8 @@ def joined(rows: Rows, source: str, metadata: Metadata, log: Log) -> Rows:
 def _marked_key(names: list[str], wanted: ColumnName | None) -> str | None:
     if wanted is not None:
         return names[find_column(names, wanted, "--metadata-id")]
-    return names[0] if _QIIME_ID.fullmatch(names[0]) else next(filter(named_like_id, names), None)
+    # QIIME 2 takes such a first column as the id, whatever the other columns are called.
+    return names[0] if named_like_qiime_id(names[0]) else next(filter(named_like_id, names), None)
 
 
 def _matches(ids: list[str], keys: list[str], source: str) -> tuple[Ints, str]:
