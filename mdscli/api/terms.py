@@ -15,6 +15,8 @@ from mdscli.model.column import Column
 from mdscli.model.datasets import Dataset
 from mdscli.options.rules import ColumnNames
 from mdscli.stats.models import Effect, Model, Term, Variable, span_of
+from mdscli.stats.repeated import MovingTerm
+from mdscli.stats.schemes import Design
 
 _PLAIN_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+([eE][-+]?\d+)?")
 _MANY_NUMBERS = 6  # so many different ones are measurements, not the names of groups
@@ -90,14 +92,22 @@ def model_obstacle(model: Model, study: Study) -> str | None:
         return (
             f"the terms use up all the degrees of freedom of {len(study.rows):,} rows, and leave no residual to test by"
         )
-    subjects = study.design.subjects
-    between = [term for term in model.terms if study.design.is_between_subjects(term.cells)]
-    is_tested = any(effect.term in between for effect in model.effects)
-    if subjects is not None and is_tested and span_of(between, len(subjects)).shape[1] >= subjects.max():
-        return (
-            f"{listed([quoted(term.name) for term in between])} can fit all {subjects.max() + 1:,} subjects exactly, "
-            "which leaves no residual between subjects to test by"
-        )
+    return None if study.design.subjects is None else _obstacle_of_subjects(model, study.design, study.design.subjects)
+
+
+def _obstacle_of_subjects(model: Model, design: Design, subjects: Ints) -> str | None:
+    between = [term for term in model.terms if design.is_between_subjects(term.cells)]
+    for effect in model.effects:
+        if effect.term in between and span_of(between, len(subjects)).shape[1] >= subjects.max():
+            return (
+                f"{listed([quoted(term.name) for term in between])} can fit all {subjects.max() + 1:,} subjects "
+                "exactly, which leaves no residual between subjects to test by"
+            )
+        if not MovingTerm.of(model, effect, design).free.size:
+            return (
+                f"within each subject the other terms determine {quoted(effect.term.name)}, as the day does an age. "
+                "Use its value at the subject's first row instead, or leave it out"
+            )
     return None
 
 

@@ -134,6 +134,14 @@ def standardised(columns: Floats) -> Floats:
     return np.asarray(centred / np.where(lengths > 0, lengths, 1))
 
 
+def group_means(columns: Floats, groups: Ints) -> Floats:
+    """groups × columns."""
+    means = np.empty((groups.max() + 1, columns.shape[1]))
+    for place, column in enumerate(columns.T):
+        means[:, place] = np.bincount(groups, column) / np.bincount(groups)
+    return means
+
+
 def beyond(known: Floats, columns: Floats) -> Floats:
     """Orthonormal columns for what `columns`, of length up to 1, add to the orthonormal `known`."""
     for _ in range(2):  # once leaves rounding errors, which are large beside a small remainder

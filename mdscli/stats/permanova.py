@@ -11,8 +11,9 @@ import numpy as np
 
 from mdscli.model.arrays import Floats, Ints
 from mdscli.stats import one_factor
-from mdscli.stats.models import ALIASED, Effect, Model, beyond, span_of, standardised
+from mdscli.stats.models import Model
 from mdscli.stats.permutations import Advance, Runner, Statistic
+from mdscli.stats.repeated import MovingTerm
 from mdscli.stats.schemes import Design, Scheme
 from mdscli.stats.sums import Pairs, Variation
 
@@ -80,17 +81,12 @@ def _p_values(
     if design.subjects is None:
         statistic = _permuting_the_model(variation, model, total)
         return runner.p_values(observed, statistic, Scheme(design.strata), _bytes_each(count, df, runner))
-    return np.concatenate(
-        [
-            runner.p_values(
-                observed[[place]],
-                _permuting_one_term(variation, model, effect, design, sums[place] + residual),
-                design.scheme_for(effect.term.cells),
-                2 * _bytes_each(count, effect.df, runner),
-            )
-            for place, effect in enumerate(model.effects)
-        ]
-    )
+    p_values = []
+    for place, effect in enumerate(model.effects):
+        statistic = _permuting_one_term(variation, MovingTerm.of(model, effect, design), sums[place] + residual)
+        scheme, bytes_each = design.scheme_for(effect.term.cells), 2 * _bytes_each(count, effect.df, runner)
+        p_values.append(runner.p_values(observed[[place]], statistic, scheme, bytes_each))
+    return np.concatenate(p_values)
 
 
 def _bytes_each(count: int, df: int, runner: Runner) -> int:
@@ -109,30 +105,11 @@ def _permuting_the_model(variation: Variation, model: Model, total: float) -> St
     return statistic
 
 
-def _permuting_one_term(
-    variation: Variation, model: Model, effect: Effect, design: Design, unexplained: float
-) -> Statistic:
-    """For repeated measures, where each term has its own scheme, and subjects of unequal size cannot swap data.
-
-    The part of the term that others do not determine is permuted, while the rest of the model stays in place (the
-    Smith procedure in Winkler et al. 2014). The other terms' effects, however strong, so drop out of every permutation.
-    `unexplained` is the sum of squares that the rest of the model leaves.
-    """
-    rest = model.basis @ beyond(effect.contrasts, np.eye(model.basis.shape[1]))
-    moving = model.basis @ effect.contrasts
-    if design.is_between_subjects(effect.term.cells):
-        # Adjusted only for terms of its own level, so that it stays constant within subjects.
-        peers = [term for term in effect.adjusted_for if design.is_between_subjects(term.cells)]
-        moving = beyond(span_of(peers, len(moving)), standardised(effect.term.columns()))
+def _permuting_one_term(variation: Variation, term: MovingTerm, unexplained: float) -> Statistic:
+    """`unexplained` is the sum of squares that the rest of the model leaves."""
 
     def statistic(orders: Ints, advance: Advance) -> Floats:
-        columns = moving.take(orders, axis=0)  # permutations × rows × df
-        columns -= columns.mean(axis=1, keepdims=True)
-        columns -= rest @ (rest.T @ columns)
-        bases, lengths, _ = np.linalg.svd(columns, full_matrices=False)
-        bases *= lengths[:, None, :] > ALIASED
-        explained = variation.explained(np.ascontiguousarray(bases.transpose(1, 0, 2)), advance)
-        sums = np.trace(explained, axis1=1, axis2=2)[:, None]
+        sums = np.trace(variation.explained(term.permuted(orders), advance), axis1=1, axis2=2)[:, None]
         return _partial_r2(sums, unexplained - sums)
 
     return statistic

@@ -15,6 +15,7 @@ import numpy as np
 from mdscli.distances.blocks import ALL, TILE, Distances, whole
 from mdscli.errors import PairError
 from mdscli.model.arrays import Floats, Ints, spans
+from mdscli.stats.models import group_means
 from mdscli.stats.permutations import Advance
 from mdscli.workers import Workers, blas_threads
 
@@ -68,8 +69,7 @@ class Points(Variation):
         return _inner_products(fitted, fitted)
 
     def squares_to_centroids(self, groups: Ints) -> Floats:
-        sizes = np.bincount(groups)
-        centroids = np.column_stack([np.bincount(groups, axis) / sizes for axis in self.points.T])
+        centroids = group_means(self.points, groups)
         return np.asarray(np.square(self.points - centroids[groups]).sum(axis=1))
 
     @property
