@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 WIDE = 100  # pandas pays by the column, so beyond this the numbers are read as one long column
+BYTES_FOR_HABIT = 4096
 
 
 class _Irregular(ValueError):
@@ -86,13 +87,19 @@ def _read_csv(data: bytes, layout: Layout, written: Collection[int]) -> "pd.Data
         na_values=missing_by_column,
         keep_default_na=False,
         decimal=layout.notation.decimal,
-        skipinitialspace=True,
+        skipinitialspace=_has_blanks_before_cells(data, layout.sep),
         low_memory=False,
         engine="c",
     )
     if frame.shape[1] != layout.width:
         raise _Irregular
     return frame
+
+
+def _has_blanks_before_cells(data: bytes, sep: str) -> bool:
+    """Skipping them slows pandas by a quarter. Only a quote depends on it, since cells are trimmed anyway."""
+    is_habit = f"{sep} ".encode() in data[:BYTES_FOR_HABIT]
+    return is_habit or (b" " in data and b'"' in data and b' "' in data)
 
 
 def _lines_of_rows(chunk: Chunk, rows: int) -> Ints:
@@ -150,7 +157,8 @@ def _cut(line: bytes, sep: str, left: int, right: int) -> tuple[bytes, list[str]
     separator = sep.encode()
     *before, rest = line.split(separator, left) if separator in line else (line, b"")  # a triangle's tip is a name
     run, *after = rest.rsplit(separator, right)
-    cells = split_line(separator.join([*before, *after, b"."]).decode(), sep)[:-1]  # the point keeps an empty last cell
+    ends = separator.join([*before, *after, b"."]).decode()  # the point keeps an empty last cell
+    cells = (split_line(ends, sep) if '"' in ends else ends.split(sep))[:-1]
     if len(cells) != left + right:
         raise _Irregular  # a quoted cell holds a separator
     return run, cells

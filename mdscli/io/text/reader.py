@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+import numpy as np
+
 from mdscli.io.readers.request import Request
 from mdscli.io.text.assemble import Gathered
 from mdscli.io.text.cells import NO_MARK, Notation
@@ -19,6 +21,7 @@ from mdscli.io.text.separators import SEPARATOR_NAMES, find_separator
 from mdscli.model.sheet import Sheet
 
 SPARE_ROWS = 1.125  # later lines may be shorter than the first
+LARGER_THAN_BUFFERS = 30 << 20
 
 
 def read_delimited(head: Chunk, rest: Iterator[Chunk], request: Request, size: int) -> Sheet:
@@ -29,6 +32,7 @@ def read_delimited(head: Chunk, rest: Iterator[Chunk], request: Request, size: i
     marks = find_marks(records, sep, options)
     layout = find_layout(records, sep, marks.notation, request.source, options, request.expected, log)
 
+    _let_buffers_be_reused()
     body = chain([head.from_line(layout.start)], rest)
     chunks = (without_footer(chunk, layout, log) if chunk.last else chunk for chunk in body)
     parse = partial(parse_chunk, layout=replace(layout, notation=_safe_notation(marks, layout)))
@@ -39,6 +43,14 @@ def read_delimited(head: Chunk, rest: Iterator[Chunk], request: Request, size: i
     notation = _final_notation(marks, gathered)
     log.notes.append(_description(layout, notation))
     return gathered.sheet(notation)
+
+
+def _let_buffers_be_reused() -> None:
+    """glibc gives freed memory back to the system until it has seen one larger block freed (see mallopt(3)).
+
+    Without this, each chunk's buffers come as fresh pages, which costs half as much again as parsing them.
+    """
+    np.empty(LARGER_THAN_BUFFERS, np.uint8)
 
 
 def _safe_notation(marks: Marks, layout: Layout) -> Notation:
