@@ -25,12 +25,13 @@ def originals(pairs: Pairs) -> Ints:
 
 
 def graph_of(pairs: Pairs) -> Sparse:
-    """The known distances, above the diagonal."""
+    """The known distances, as a symmetric matrix."""
     from scipy.sparse import csr_array
 
     places = np.flatnonzero(pairs.known)
     lengths = pairs.distances[places] + np.finfo(float).tiny  # a distance of 0 is still a link
-    return csr_array((lengths, pairs.layout.rows_at(places)), shape=pairs.shape)
+    upper = csr_array((lengths, pairs.layout.rows_at(places)), shape=pairs.shape)
+    return upper + upper.T
 
 
 def require_linked(pairs: Pairs, k: int) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mdscli.model.arrays import Floats
+from mdscli.model.arrays import Floats, Ints, Mask
 from mdscli.ordination.stress.curve import Curve
 from mdscli.ordination.stress.ties import Ranking
 
@@ -14,27 +14,20 @@ class Monotone:
     level share one disparity. Under the primary one the level is free: its pairs may come in any order, and the best
     is the map's own.
 
-    With `most_levels`, neighbouring small ties are pooled into about that many levels, which are not free. That gives
+    With `most_levels`, neighbouring small ties are pooled into up to twice that many levels, which are not free. That gives
     nearly the same disparities for a fraction of the work.
     """
 
     def __init__(self, ranking: Ranking, weights: Floats | None, ties: str, most_levels: int | None = None) -> None:
-        starts, ranked = ranking.tie_starts, len(ranking.order)
-        largest_pooled = max(1, ranked // most_levels) if most_levels else 1
-        is_large = np.diff(starts, append=ranked) > largest_pooled
-        if largest_pooled > 1:
-            is_first = np.diff(starts // largest_pooled, prepend=-1) > 0
-            begins_level = is_first | is_large | np.roll(is_large, 1)
-            starts, is_large = starts[begins_level], is_large[begins_level]
-        sizes = np.diff(starts, append=ranked)
-
+        starts, is_whole_tie = _levels(ranking, most_levels)
+        sizes = np.diff(starts, append=len(ranking.order))
         self._ranking, self._starts, self._sizes = ranking, starts, sizes
         self._weights = weights
         self._level_of_pair = np.full(ranking.size, len(starts))  # one past the last, for pairs that have no rank
         self._level_of_pair[ranking.order] = np.repeat(np.arange(len(starts)), sizes)
         self._level_weights = sizes.astype(float) if weights is None else self._level_sums(weights)
 
-        self._is_free = is_large & (ties == "primary")
+        self._is_free = is_whole_tie & (ties == "primary")
         self._free_pairs = ranking.order[np.repeat(self._is_free, sizes)]
         self._free_sizes = sizes[self._is_free]
         # The regression runs over slots: one for each pair of a free level, and one for any other level.
@@ -86,3 +79,19 @@ class Monotone:
 
     def _level_sums(self, values: Floats) -> Floats:
         return np.bincount(self._level_of_pair, values)[: len(self._starts)]
+
+
+def _levels(ranking: Ranking, most_levels: int | None) -> tuple[Ints, Mask]:
+    """Where each level begins among the ranked pairs, and whether it is one large tie."""
+    starts, ranked = ranking.tie_starts, len(ranking.order)
+    pool_size = max(1, ranked // most_levels) if most_levels else 1
+    is_large = np.diff(starts, append=ranked) > pool_size
+    if not most_levels:
+        return starts, is_large
+    # A pool is narrow both in ranks and in distances. The few distances to a rare group need the latter.
+    by_rank = np.searchsorted(starts, np.arange(0, ranked, pool_size))
+    by_distance = np.searchsorted(ranking.sorted, np.linspace(ranking.sorted[0], ranking.sorted[-1], most_levels))
+    large = np.flatnonzero(is_large)
+    kept = np.unique(np.concatenate([by_rank, np.searchsorted(starts, by_distance), large, large + 1]))
+    kept = kept[kept < len(starts)]
+    return starts[kept], is_large[kept]

@@ -1,39 +1,43 @@
 """The search for the least stress among its many local minima.
 
-Every start runs on a small sample of the rows. The best few different maps go on to a sample three times as large, and
-so on up to all the rows. Each round also tries its own classical start.
+Every start runs on a small sample of the rows. The best few of the different maps go on to a larger sample, and so on
+up to all the rows. Each of these rounds also tries its own classical start, so that no sample can make the result
+worse than that start alone.
 """
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from mdscli.distances.blocks import ALL, TILE
-from mdscli.model.arrays import Floats, Ints, spans
+from mdscli.model.arrays import Floats
 from mdscli.model.report import Search
 from mdscli.ordination.stress.lbfgs import Goal, Minimum
 from mdscli.ordination.stress.loss import Loss
-from mdscli.ordination.stress.pairs import Pairs
 from mdscli.ordination.stress.problem import Problem
-from mdscli.ordination.stress.rule import StressRule
-from mdscli.ordination.stress.start import classical_start
+from mdscli.ordination.stress.sample import GROWTH, Sample, sample_sizes
+from mdscli.ordination.stress.start import classical_start, random_starts
 
 DEFAULT_STARTS = 20
 SEARCH = Goal(tolerance=1e-5, floor=2.5e-7)  # for every start; the floor is a squared stress
 POLISH = Goal(tolerance=1e-10, floor=1e-14)  # for the best of them, if the map is small or nearly perfect
 POLISHED_UP_TO = 500  # rows
 AT_BEST = 1e-3  # starts whose stress is within this share of the least count as reaching it
-SAMPLE_ROWS = 200
-GROWTH = 3
-MARGIN = 0.1
-_FEWEST_LINKS = 50
-_FAR_SHARE = 0.1
-_JITTER = 1e-4
+_EXACT = 1e-12  # a squared stress that only rounding explains
+_MARGIN = 0.1  # a sample's map goes on only if its stress is within this share of the least
+_FEWEST_KEPT = 2
+_JITTER = 1e-4  # of the root mean square distance
+
+
+class _Start(NamedTuple):
+    points: Floats
+    votes: int  # how many of the first round's starts led here
 
 
 class _Found(NamedTuple):
     minimum: Minimum
-    starts: int  # how many led here
+    votes: int
 
     @property
     def stress(self) -> float:
@@ -41,83 +45,71 @@ class _Found(NamedTuple):
 
 
 def search(problem: Problem, classical: Floats, seed: int) -> tuple[Floats, Search]:
-    starts = problem.options.starts or DEFAULT_STARTS
-    if Loss(problem.pairs)(classical)[0] <= 1e-12:  # exact under every method, so there is nothing to search for
-        return classical, Search(True, 0, 1, 1, problem.pairs.missing)
-    sizes = _sample_sizes(problem.pairs, classical.shape[1]) if starts > 1 else []
-    found = _round(problem, classical, starts, sizes, np.random.default_rng(seed))[0]
-    best = found.minimum
+    """The best map that the starts lead to, and how it was found."""
+    pairs, starts = problem.pairs, problem.options.starts or DEFAULT_STARTS
+    if Loss(pairs)(classical)[0] <= _EXACT:  # the distances themselves are kept, which satisfies every method
+        return classical, Search(True, iterations=0, starts=1, starts_at_best=1, missing_pairs=pairs.missing)
+    rounds = _Rounds(starts, np.random.default_rng(seed))
+    best, votes = rounds.run(problem, classical, sample_sizes(pairs, classical.shape[1]) if starts > 1 else [])[0]
     if problem.rough is not problem.exact:
-        best = problem.descend(problem.exact, best.points, SEARCH, "Refining", best.iterations)
+        best = problem.descend(problem.exact, best.points, SEARCH, "Refining", spent=best.iterations)
     points = best.points
-    if best.converged and (len(points) <= POLISHED_UP_TO or best.value <= SEARCH.floor):
+    if best.converged and (pairs.count <= POLISHED_UP_TO or best.value <= SEARCH.floor):
         points = problem.descend(problem.exact, points, POLISH, "Polishing").points
-    sampled = sizes[0] if sizes else None
     return points, Search(
-        best.converged, best.iterations, starts, max(found.starts, 1), problem.pairs.missing, None, sampled
+        best.converged,
+        best.iterations,
+        starts=max(rounds.tried, 1),
+        starts_at_best=max(votes, 1),  # no votes: a later round's own classical start
+        missing_pairs=pairs.missing,
+        sampled_rows=rounds.sampled_rows,
     )
 
 
-def _sample_sizes(pairs: Pairs, k: int) -> list[int]:
-    known_share = pairs.size / (pairs.size + pairs.missing)
-    size, sizes = int(max(SAMPLE_ROWS, _FEWEST_LINKS / known_share, 10 * k / known_share)), []
-    while size * 1.5 <= pairs.count:
-        sizes.append(size)
-        size *= GROWTH
-    return sizes
+class _Rounds:
+    def __init__(self, starts: int, rng: np.random.Generator) -> None:
+        self._starts, self._rng = starts, rng
+        self.tried = 0  # starts of the first round
+        self.sampled_rows: int | None = None  # in the first round, if it was on a sample
+
+    def run(self, problem: Problem, classical: Floats, sizes: list[int]) -> list[_Found]:
+        """The different minima, best first, after rounds on samples of these `sizes`."""
+        found: list[_Found] = []
+        for points, votes in self._starts_for(problem, classical, sizes):
+            title = f"Start {len(found) + 1}, on {problem.pairs.count:,} rows"
+            found.append(_Found(problem.descend(problem.rough, points, SEARCH, title), votes))
+            if found[-1].minimum.value <= SEARCH.floor:  # no start can better a perfect fit
+                break
+        if not sizes:
+            self.tried = len(found)
+        return _different(found)
+
+    def _starts_for(self, problem: Problem, classical: Floats, sizes: list[int]) -> Iterator[_Start]:
+        pairs, k = problem.pairs, classical.shape[1]
+        # Rows that start on one spot could never part, nor could an empty axis ever fill.
+        jitter = np.random.default_rng(0).normal(scale=_JITTER * pairs.scale, size=classical.shape)
+        yield _Start(classical + jitter, votes=0 if sizes else 1)
+        if not sizes:
+            for points in islice(random_starts(pairs, k, self._rng), self._starts - 1):
+                yield _Start(points, votes=1)
+            return
+        sample = Sample(problem, sizes[-1], self._rng)
+        if not sample.problem.pairs.scale:  # its rows are all identical
+            return
+        self.sampled_rows = sizes[0]
+        found = self.run(sample.problem, classical_start(sample.problem.pairs, k).points, sizes[:-1])
+        kept = max(_FEWEST_KEPT, -(-self._starts // GROWTH ** len(sizes)))
+        for each in found[:kept]:
+            if each.stress <= (1 + _MARGIN) * found[0].stress:
+                yield _Start(sample.extended(each.minimum.points), each.votes)
 
 
-def _round(
-    problem: Problem, classical: Floats, starts: int, sizes: list[int], rng: np.random.Generator
-) -> list[_Found]:
-    pairs, k = problem.pairs, classical.shape[1]
-    classical = classical + _JITTER * pairs.scale * np.random.default_rng(0).standard_normal(classical.shape)
-    if sizes:
-        rows = _sample(pairs, sizes[-1], rng)
-        sample = Problem(Pairs.fetch(pairs.subset(rows, rows), pairs.workers), problem.options)
-        earlier = _round(sample, classical_start(sample.pairs, k).points, starts, sizes[:-1], rng)
-        kept = max(2, -(-starts // GROWTH ** len(sizes)))
-        earlier = [each for each in earlier[:kept] if each.stress <= (1 + MARGIN) * earlier[0].stress]
-        entries = [
-            (classical, 0),
-            *((_extended(sample, each.minimum.points, pairs, rows), each.starts) for each in earlier),
-        ]
-    else:
-        spread = pairs.scale / np.sqrt(2 * k)
-        entries = [(classical, 1), *((spread * rng.standard_normal(classical.shape), 1) for _ in range(starts - 1))]
-    found = []
-    for number, (points, led) in enumerate(entries, 1):
-        title = f"Start {number} of {len(entries)}, on {pairs.count:,} rows"
-        found.append(_Found(problem.descend(problem.rough, points, SEARCH, title), led))
-    return _distinct(found)
-
-
-def _distinct(found: list[_Found]) -> list[_Found]:
-    distinct: list[_Found] = []
+def _different(found: list[_Found]) -> list[_Found]:
+    """Best first, with the votes of those that reached the same stress added up. Of equals, the earliest is kept."""
+    different: list[_Found] = []
     for each in sorted(found, key=lambda each: round(each.stress, 7)):
-        if distinct and each.stress <= (1 + AT_BEST) * distinct[-1].stress:
-            distinct[-1] = _Found(distinct[-1].minimum, distinct[-1].starts + each.starts)
+        if different and each.stress <= (1 + AT_BEST) * different[-1].stress:
+            different[-1] = different[-1]._replace(votes=different[-1].votes + each.votes)
         else:
-            distinct.append(each)
-    return distinct
-
-
-def _sample(pairs: Pairs, size: int, rng: np.random.Generator) -> Ints:
-    rows = rng.choice(pairs.count, size - int(_FAR_SHARE * size), replace=False).tolist()
-    gaps = np.fmin.reduce(pairs.block(np.array(rows), ALL), axis=0, initial=np.inf)
-    gaps[rows] = -1
-    while len(rows) < size:
-        rows.append(int(gaps.argmax()))
-        gaps = np.fmin(gaps, pairs.block(np.array(rows[-1:]), ALL)[0])
-        gaps[rows[-1]] = -1
-    return np.sort(rows)
-
-
-def _extended(sample: Problem, points: Floats, pairs: Pairs, rows: Ints) -> Floats:
-    rule = StressRule(points, *(sample.curve(points) or ()))
-    parts = spans(pairs.count, TILE)
-    return np.concatenate(
-        list(
-            pairs.workers.map(lambda part: rule.least_stress(pairs.block(part, rows), pairs.weights(part, rows)), parts)
-        )
-    )
+            different.append(each)
+    return different
