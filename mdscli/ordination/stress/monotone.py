@@ -14,8 +14,8 @@ class Monotone:
     level share one disparity. Under the primary one the level is free: its pairs may come in any order, and the best
     is the map's own.
 
-    With `most_levels`, neighbouring small ties are pooled into up to twice that many levels, which are not free. That gives
-    nearly the same disparities for a fraction of the work.
+    With `most_levels`, neighbouring small ties are pooled into up to twice that many levels, which are not free. That
+    gives nearly the same disparities for a fraction of the work.
     """
 
     def __init__(self, ranking: Ranking, weights: Floats | None, ties: str, most_levels: int | None = None) -> None:

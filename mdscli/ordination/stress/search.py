@@ -5,14 +5,16 @@ up to all the rows. Each of these rounds also tries its own classical start, so 
 worse than that start alone.
 """
 
+import math
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from mdscli.model.arrays import Floats
 from mdscli.model.report import Search
+from mdscli.ordination.stress.folds import unfolded
 from mdscli.ordination.stress.lbfgs import Goal, Minimum
 from mdscli.ordination.stress.loss import Loss
 from mdscli.ordination.stress.problem import Problem
@@ -27,6 +29,7 @@ AT_BEST = 1e-3  # starts whose stress is within this share of the least count as
 _EXACT = 1e-12  # a squared stress that only rounding explains
 _MARGIN = 0.1  # a sample's map goes on only if its stress is within this share of the least
 _FEWEST_KEPT = 2
+_FIRST_SAMPLES = 4
 _JITTER = 1e-4  # of the root mean square distance
 
 
@@ -49,8 +52,12 @@ def search(problem: Problem, classical: Floats, seed: int) -> tuple[Floats, Sear
     pairs, starts = problem.pairs, problem.options.starts or DEFAULT_STARTS
     if Loss(pairs)(classical)[0] <= _EXACT:  # the distances themselves are kept, which satisfies every method
         return classical, Search(True, iterations=0, starts=1, starts_at_best=1, missing_pairs=pairs.missing)
-    rounds = _Rounds(starts, np.random.default_rng(seed))
-    best, votes = rounds.run(problem, classical, sample_sizes(pairs, classical.shape[1]) if starts > 1 else [])[0]
+    rng = np.random.default_rng(seed)
+    rounds = _Rounds(rng)
+    sizes = sample_sizes(pairs, classical.shape[1]) if starts > 1 else []
+    best, votes = rounds.run(problem, classical, starts, sizes)[0]
+    if pairs.missing and starts > 1:
+        best = unfolded(problem, best, SEARCH, rng)
     if problem.rough is not problem.exact:
         best = problem.descend(problem.exact, best.points, SEARCH, "Refining", spent=best.iterations)
     points = best.points
@@ -67,41 +74,45 @@ def search(problem: Problem, classical: Floats, seed: int) -> tuple[Floats, Sear
 
 
 class _Rounds:
-    def __init__(self, starts: int, rng: np.random.Generator) -> None:
-        self._starts, self._rng = starts, rng
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._rng = rng
         self.tried = 0  # starts of the first round
-        self.sampled_rows: int | None = None  # in the first round, if it was on a sample
+        self.sampled_rows: int | None = None  # in the first round, if it was on samples
 
-    def run(self, problem: Problem, classical: Floats, sizes: list[int]) -> list[_Found]:
+    def run(self, problem: Problem, classical: Floats, starts: int, sizes: list[int]) -> list[_Found]:
         """The different minima, best first, after rounds on samples of these `sizes`."""
+        pairs, k = problem.pairs, classical.shape[1]
+        # Rows that start on one spot could never part, nor could an empty axis ever fill.
+        first = np.random.default_rng(0).normal(classical, _JITTER * pairs.scale)
+        if sizes:
+            entries = chain([_Start(first, votes=0)], self._from_samples(problem, k, starts, sizes))
+        else:
+            others = islice(random_starts(pairs, k, self._rng), starts - 1)
+            entries = chain([_Start(first, votes=1)], (_Start(points, votes=1) for points in others))
         found: list[_Found] = []
-        for points, votes in self._starts_for(problem, classical, sizes):
-            title = f"Start {len(found) + 1}, on {problem.pairs.count:,} rows"
+        for points, votes in entries:
+            title = f"Start {len(found) + 1}, on {pairs.count:,} rows"
             found.append(_Found(problem.descend(problem.rough, points, SEARCH, title), votes))
             if found[-1].minimum.value <= SEARCH.floor:  # no start can better a perfect fit
                 break
         if not sizes:
-            self.tried = len(found)
+            self.tried += len(found)
         return _different(found)
 
-    def _starts_for(self, problem: Problem, classical: Floats, sizes: list[int]) -> Iterator[_Start]:
-        pairs, k = problem.pairs, classical.shape[1]
-        # Rows that start on one spot could never part, nor could an empty axis ever fill.
-        jitter = np.random.default_rng(0).normal(scale=_JITTER * pairs.scale, size=classical.shape)
-        yield _Start(classical + jitter, votes=0 if sizes else 1)
-        if not sizes:
-            for points in islice(random_starts(pairs, k, self._rng), self._starts - 1):
-                yield _Start(points, votes=1)
-            return
-        sample = Sample(problem, sizes[-1], self._rng)
-        if not sample.problem.pairs.scale:  # its rows are all identical
-            return
+    def _from_samples(self, problem: Problem, k: int, starts: int, sizes: list[int]) -> Iterator[_Start]:
+        """The best maps of the round before this one, extended to this round's rows."""
+        # One small sample may lack a minimum that the whole has, so the first round shares its starts among several.
+        samples = min(_FIRST_SAMPLES, starts) if len(sizes) == 1 else 1
         self.sampled_rows = sizes[0]
-        found = self.run(sample.problem, classical_start(sample.problem.pairs, k).points, sizes[:-1])
-        kept = max(_FEWEST_KEPT, -(-self._starts // GROWTH ** len(sizes)))
-        for each in found[:kept]:
-            if each.stress <= (1 + _MARGIN) * found[0].stress:
-                yield _Start(sample.extended(each.minimum.points), each.votes)
+        for share in map(len, np.array_split(range(starts), samples)):
+            sample = Sample(problem, sizes[-1], self._rng)
+            if not sample.problem.pairs.scale:  # its rows are all identical
+                continue
+            found = self.run(sample.problem, classical_start(sample.problem.pairs, k).points, share, sizes[:-1])
+            kept = max(_FEWEST_KEPT, math.ceil(share / GROWTH ** len(sizes)))
+            for each in found[:kept]:
+                if each.stress <= (1 + _MARGIN) * found[0].stress:
+                    yield _Start(sample.extended(each.minimum.points), each.votes)
 
 
 def _different(found: list[_Found]) -> list[_Found]:
