@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from mdscli.model.arrays import Floats
+import numpy as np
+
+from mdscli.model.arrays import Features, Floats
 from mdscli.model.datasets import Rows
 from mdscli.model.recipe import Recipe
 from mdscli.model.report import Report
@@ -46,6 +48,14 @@ class Orientation:
     rotation: Floats  # (the rule's axes, k); it may also mirror, and drop axes
     shift: Floats  # (k,)
 
+    @staticmethod
+    def identity(axes: int) -> "Orientation":
+        return Orientation(np.eye(axes), np.zeros(axes))
+
+    def with_axes(self, k: int) -> "Orientation":
+        """Cut to k axes, or with further ones that are all zero."""
+        return self.then(Orientation(np.eye(len(self.shift), k), np.zeros(k)))
+
     def apply(self, points: Floats) -> Floats:
         moved = points @ self.rotation
         moved += self.shift
@@ -53,16 +63,6 @@ class Orientation:
 
     def then(self, other: "Orientation") -> "Orientation":
         return Orientation(self.rotation @ other.rotation, other.apply(self.shift))
-
-
-@dataclass(frozen=True)
-class Placement:
-    """Scaffolding, while callers move to `SavedMap.rule` and `SavedMap.orientation`."""
-
-    rule: str
-    arrays: dict[str, Floats]
-    turn: Floats
-    shift: Floats
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,6 @@ class SavedMap:
 
     embedding: Embedding
     recipe: Recipe
-    placement: Any = None  # scaffolding
-    reference: Any = None  # prepared rows that new rows are measured against
-    rule: Any = None
-    orientation: Any = None
+    reference: Features  # the prepared rows that new rows are measured against
+    rule: Rule
+    orientation: Orientation

@@ -9,6 +9,7 @@ from mdscli.model.explanation import Arrow, Species
 
 _MOST_DECIMALS = 4
 _ROUNDING = 1e-9
+_INFLATING = 1e-4  # of the trace; negative eigenvalues come in crowds, so the lowest need not be large
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Eigenvalues:
     @property
     def is_inflated(self) -> bool:
         """Whether negative eigenvalues take enough from the trace to show in a share of one decimal."""
-        return not self.correction_constant and -self.smallest > 1e-3 * self.trace
+        return not self.correction_constant and -self.smallest > _INFLATING * self.trace
 
 
 @dataclass(frozen=True)

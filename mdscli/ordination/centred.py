@@ -1,146 +1,137 @@
 """The double-centred matrix B = −½ J D² J, which classical MDS decomposes, without ever building it."""
 
-from collections.abc import Callable, Iterator
-from itertools import zip_longest
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from mdscli.distances.blocks import ALL, TILE, Distances, expecting, is_cheap, recycling, whole
+from mdscli.distances.blocks import ALL, Distances, whole
 from mdscli.errors import PairError
 from mdscli.memory import require_memory
-from mdscli.model.arrays import Floats, Ints
-from mdscli.ordination.eigen import TOLERANCE, Spectrum, block_width, dense_is_faster, dense_spectrum, krylov_spectrum
+from mdscli.model.arrays import Floats
+from mdscli.ordination.eigen import Symmetric
+from mdscli.ordination.tiles import Products, Tiles
 from mdscli.workers import Workers
 
-Entries = Callable[[Floats], Floats]  # from distances to what is centred; it may work in place
-
 MISSING_PAIR = (
-    "the distance between {} and {} is missing. Only --method stress and --method nonmetric accept missing pairs"
+    "the distance between {} and {} is missing. "
+    "Only --method stress, nonmetric, interval and sammon accept missing pairs"
 )
-_TILES_A_PART = 512
+_DENSE_BYTES_A_CELL = 32  # the matrix, its eigenvectors, and LAPACK's work space
+_ALWAYS_FITS = 1000  # rows: so small a matrix counts as part of the program
 
 
-def squared(distances: Floats) -> Floats:
-    return np.square(distances, out=distances)
+class Entries(NamedTuple):
+    """What is centred, for two different rows at distance d: square · d² + linear · d + constant."""
+
+    square: float = 1.0
+    linear: float = 0.0
+    constant: float = 0.0
+
+    def of(self, distances: Floats) -> Floats:
+        """It may overwrite `distances`."""
+        if self == SQUARES:
+            return np.square(distances, out=distances)
+        return (self.square * distances + self.linear) * distances + self.constant
 
 
-class _Part(NamedTuple):
-    """One task's share of the upper triangle."""
+SQUARES = Entries()
+
+
+@dataclass(eq=False)
+class Centred(Symmetric):
+    """With E the entries and J = I − 11ᵀ/n, this is −½ J E J.
+
+    If rows have `masses` m, with a mean of 1, it is −½ M^½ J E Jᵀ M^½ with J = I − 1mᵀ/n. Its eigenvalues are those
+    that repeating each row in proportion to its mass would give.
+    """
 
     distances: Distances
-    entries: Entries
-    corners: Ints  # each tile's first row and column
+    workers: Workers
+    keep: bool = True  # whether tiles may be kept between passes
+    entries: Entries = SQUARES
+    masses: Floats | None = None
+    products: Products | None = None  # tiles by default. Copies made by `replace` share them.
+    _row_means: Floats | None = field(default=None, init=False)
 
+    def __post_init__(self) -> None:
+        self.products = self._products = self.products or Tiles(self.distances, self.workers, self.keep)
+        self.size, self.threads = self.distances.shape[0], self.workers.threads
+        self.is_narrow = self._products.is_narrow
 
-def _tiles(distances: Distances, entries: Entries, corners: Ints) -> Iterator[Floats]:
-    distances = recycling(distances)
-    for row, column in corners.tolist():
-        tile = entries(distances.block(slice(row, row + TILE), slice(column, column + TILE)))
-        if row == column:
-            np.fill_diagonal(tile, 0)
-        yield tile
+    @cached_property
+    def root_masses(self) -> Floats:
+        return np.ones(self.size) if self.masses is None else np.sqrt(self.masses)
 
+    @cached_property
+    def _shares(self) -> Floats:
+        return self.root_masses**2 / self.size
 
-def _kept_tiles(distances: Distances, entries: Entries, corners: Ints) -> Floats:
-    kept = np.empty((len(corners), TILE, TILE))  # one large array gets huge pages, and so far fewer faults
-    for room, tile in zip(kept, _tiles(distances, entries, corners), strict=True):
-        room[: len(tile), : tile.shape[1]] = tile
-    return kept
+    @property
+    def row_means(self) -> Floats:
+        """Of the entries. The first product finds them on its way."""
+        if self._row_means is None:
+            self.product(np.empty((self.size, 0)))
+        assert self._row_means is not None
+        return self._row_means
 
+    @property
+    def diagonal(self) -> Floats:
+        """Each row's squared distance from the centre."""
+        return self.row_means - self.trace / self.size
 
-def _part_product(
-    distances: Distances, entries: Entries, corners: Ints, kept: Floats | None, vectors: Floats
-) -> Floats:
-    out = np.zeros(vectors.shape)
-    tiles = _tiles(distances, entries, corners) if kept is None else kept
-    for (row, column), tile in zip(corners.tolist(), tiles, strict=True):
-        rows, columns = slice(row, row + TILE), slice(column, column + TILE)
-        tile = tile[: len(out) - row, : len(out) - column]
-        out[rows] += tile @ vectors[columns]
-        if row != column:
-            out[columns] += tile.T @ vectors[rows]
-    return out
+    @property
+    def trace(self) -> float:
+        return float(self.size * (self._shares @ self.row_means) / 2)
 
-
-class Centred:
-    """Tiles of the upper triangle are kept as far as the budget goes. The rest are computed on every pass."""
-
-    def __init__(self, distances: Distances, workers: Workers, entries: Entries = squared, keep: bool = True) -> None:
-        self.distances, self.workers, self.entries, self.keep = distances, workers, entries, keep
-        self.count = distances.shape[0]
-        self.row_means = np.empty(0)  # of the entries; known after the first product
-        self._parts: list[tuple[_Part, Floats | None]] = []
-        self._passes = 0
-
-    def spectrum(self, k: int, tolerance: float = TOLERANCE, patience: int = 0, hint: Floats | None = None) -> Spectrum:
-        if dense_is_faster(self.count, k):
-            return dense_spectrum(self.dense(), k, self.workers.threads)
-        hint = self._some_rows(block_width(k)) if hint is None else hint
-        return krylov_spectrum(self.product, self.count, k, tolerance, patience, hint)
-
-    def _some_rows(self, count: int) -> Floats | None:
-        """Rows of B are its products with unit vectors: as a start, they save a pass."""
-        if self.count < 4000 or not self.keep:
-            return None
-        rows = np.linspace(0, self.count - 1, count + 1).astype(int)
-        block = np.diff(
-            np.nan_to_num(self.entries(expecting(self.distances, count * self.count).block(rows, ALL))), axis=0
-        )
-        block -= block.mean(axis=1, keepdims=True)
-        return block if block.any() else None
-
-    def dense(self) -> Floats:
-        if self.count > 1000:
-            require_memory(
-                32 * self.count**2,
-                self.workers.memory,
-                "this many axes",
-                "Lower -k, raise --memory or use --landmarks.",
-            )
-        matrix = self.entries(whole(self.distances, self.workers))
-        np.fill_diagonal(matrix, 0)
-        self._set_row_means(matrix.mean(axis=1))
-        matrix -= self.row_means
-        matrix -= (self.row_means - self.row_means.mean())[:, None]
-        matrix *= -0.5
-        return matrix
+    def contrasts(self, vectors: Floats) -> Floats:
+        """Jᵀ M^½ times the vectors: weights on the rows that sum to zero."""
+        weighted = self.root_masses[:, None] * vectors
+        weighted -= np.outer(self._shares, weighted.sum(axis=0))
+        return weighted
 
     def product(self, vectors: Floats) -> Floats:
-        vectors = vectors - vectors.mean(axis=0)
-        if self._parts:
-            out = self._pass(vectors)
+        contrasts = self.contrasts(vectors)
+        if self._row_means is None:
+            both = self._entries_times(np.column_stack([contrasts, self._shares]))
+            self._set_row_means(both[:, -1].copy())
+            result = both[:, :-1]
         else:
-            self._parts = self._divided()
-            out = self._pass(np.column_stack([vectors, np.full(self.count, 1 / self.count)]))
-            self._set_row_means(out[:, -1].copy())
-            out = out[:, :-1]
-        out -= out.mean(axis=0)
-        return -0.5 * out
+            result = self._entries_times(contrasts)
+        result -= self._shares @ result
+        result *= -0.5 * self.root_masses[:, None]
+        return result
 
-    def _divided(self) -> list[tuple[_Part, Floats | None]]:
-        """Equal parts, as many as keep every worker busy, each with its tiles if they are kept."""
-        corners, workers = TILE * np.column_stack(np.triu_indices(-(-self.count // TILE))), self.workers
-        rounds = -(-len(corners) // (_TILES_A_PART * workers.slots))
-        shared = workers.share(self.distances)
-        parts = [
-            _Part(shared, self.entries, some)
-            for some in np.array_split(corners, min(rounds * workers.slots, len(corners)))
-        ]
-        room = workers.room if self.keep and not is_cheap(self.distances) else 0
-        fitting = parts[: room // (8 * TILE**2 * len(parts[0].corners))]
-        return list(zip_longest(parts, workers.keep(_kept_tiles, fitting, "Distances")))
+    def dense(self) -> Floats:
+        if self.size > _ALWAYS_FITS:
+            fix = "Lower -k, raise --memory or use --landmarks."
+            require_memory(_DENSE_BYTES_A_CELL * self.size**2, self.workers.memory, "this many axes", fix)
+        matrix = self.entries.of(whole(self.distances, self.workers))
+        np.fill_diagonal(matrix, 0)
+        means = matrix @ self._shares
+        self._set_row_means(means)
+        matrix -= means
+        matrix -= (means - self._shares @ means)[:, None]
+        matrix *= self.root_masses
+        matrix *= -0.5 * self.root_masses[:, None]
+        return matrix
 
-    def _pass(self, vectors: Floats) -> Floats:
-        self._passes += 1
-        shared, out = self.workers.share(vectors), np.zeros(vectors.shape)
-        for part in self.workers.run(
-            _part_product, [(*part, kept, shared) for part, kept in self._parts], f"Solving, pass {self._passes}"
-        ):
-            out += part
-        return out
+    def hint(self, count: int) -> Floats | None:
+        return self._products.hint(count)
+
+    def _entries_times(self, vectors: Floats) -> Floats:
+        square, linear, constant = self.entries
+        if self.entries == SQUARES:
+            return self._products.times(vectors, 2)
+        result: Floats = constant * (vectors.sum(axis=0) - vectors)
+        for factor, power in ((square, 2), (linear, 1)):
+            if factor:
+                result += factor * self._products.times(vectors, power)
+        return result
 
     def _set_row_means(self, means: Floats) -> None:
-        for row in np.flatnonzero(np.isnan(means))[:1].tolist():
+        if np.isnan(means).any():
+            row = int(np.isnan(means).argmax())
             raise PairError(MISSING_PAIR, row, int(np.isnan(self.distances.block(slice(row, row + 1), ALL)).argmax()))
-        self.row_means = means
+        self._row_means = means

@@ -1,97 +1,137 @@
-"""Classical MDS (Torgerson 1952, Gower 1966): the top eigenvectors of the double-centred squared distances."""
+"""Classical MDS (Torgerson 1952, Gower 1966): the top eigenvectors of the double-centred squared distances.
+
+With B = V Λ Vᵀ, the map is Vₖ Λₖ^½, of shape (n, k).
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
-from mdscli.distances.blocks import Distances
-from mdscli.model.arrays import Floats, spans
+from mdscli.distances.blocks import ALL, Distances, strips
+from mdscli.model.arrays import Features, Floats, Ints
+from mdscli.model.maps import Rule
 from mdscli.model.report import Eigenvalues
-from mdscli.ordination import corrections
+from mdscli.options import Fitting
+from mdscli.ordination import corrections, cosine
+from mdscli.ordination.axes import leading_axes, require_resolved, tie_cautions
 from mdscli.ordination.centred import Centred
-from mdscli.ordination.eigen import ROUNDING, Spectrum, dense_is_faster, dense_spectrum, krylov_spectrum
-from mdscli.ordination.gower import GowerRule
-from mdscli.ordination.pca import LinearRule
-from mdscli.ordination.solution import Caution, Solution, padded
+from mdscli.ordination.eigen import Projected, Spectrum
+from mdscli.ordination.gower import GowerRule, own_columns
+from mdscli.ordination.pca import Gram
+from mdscli.ordination.solution import Solution, padded
 from mdscli.workers import Workers
 
 ALL_EIGENVALUES_UP_TO = 1000  # rows
-_PATIENCE = 30
-_GRAM_UP_TO = 3000  # beyond this, products with the table beat forming its Gram matrix
+_PATIENCE = 30  # passes that a report waits for the smallest eigenvalue
 
 
-def classical(distances: Distances, k: int, correction: str | None, thorough: bool, workers: Workers) -> Solution:
-    """`thorough` adds what only the report needs: the smallest eigenvalue, settled, and the positive ones' sum."""
+def principal_components(distances: Distances, rows: Features, options: Fitting, workers: Workers) -> Solution:
+    """`rows` are those whose straight-line distances these are."""
+    gram = Gram(rows, workers)
+    spectrum, k = leading_axes(gram, options, rows.shape[0])
+    rule = gram.rule(spectrum, k)
+    points = gram.scores(rule)
+    if points.shape[1] < min(k, gram.size):
+        require_resolved(distances, points, spectrum.resolution)
+    eigenvalues = Eigenvalues(padded(spectrum.filled(k), k).tolist(), gram.trace, positive_sum=gram.trace)
+    cautions = tie_cautions(spectrum, k)
+    return Solution(points, rule, eigenvalues=eigenvalues, cautions=cautions, off_map=_off_map(gram.diagonal, points))
+
+
+def classical(
+    distances: Distances,
+    options: Fitting,
+    workers: Workers,
+    thorough: bool,
+    masses: Floats | None = None,
+    needed: int | None = None,
+) -> Solution:
+    """`thorough` adds what only a report needs: the smallest eigenvalue, settled, and the positive ones' sum.
+
+    Landmarks have `masses`, which say how many rows each stands for. Only the first `needed` of their axes
+    must be resolved.
+    """
     count = distances.shape[0]
-    centred, constant = Centred(distances, workers), 0.0
-    spectrum = plain = centred.spectrum(k, patience=corrections.PATIENCE if correction else _PATIENCE * thorough)
-    if correction and plain.smallest < -100 * ROUNDING * plain.values[0]:
-        del centred  # its tiles make room for the corrected ones
-        constant = corrections.find_constant(correction, distances, plain, workers)
-        centred = Centred(distances, workers, corrections.entries(correction, constant))
-        spectrum = centred.spectrum(k)
+    centred = Centred(distances, workers, products=cosine.unit_products(distances, options, workers))
+    constant = 0.0
+    if options.correction:
+        plain = centred.spectrum(1, patience=corrections.PATIENCE)
+        constant = corrections.least_constant(options.correction, centred, plain) if plain.has_negative else 0.0
+    entries = corrections.corrected_entries(options.correction, constant)
+    centred = replace(centred, entries=entries, masses=masses)
+    spectrum, k = leading_axes(centred, options, count, _PATIENCE if thorough and not options.correction else 0)
+    if not options.correction:
+        plain = spectrum
+    if constant and masses is None:
+        spectrum = _with_twins_together(centred, spectrum, k)
 
-    values = spectrum.filled(k, -plain.smallest)
-    means, vectors = centred.row_means, spectrum.vectors[:, : len(values)]
-    report = _report(spectrum, k, means.sum() / 2, min(plain.smallest, 0.0))
-    report = replace(report, correction=correction, correction_constant=constant, smallest_error=plain.smallest_error)
-    if thorough and count <= ALL_EIGENVALUES_UP_TO:
-        every = spectrum.values if len(spectrum.values) == count else np.linalg.eigvalsh(centred.dense())
-        report = replace(report, positive_sum=float(every[every > 0].sum()))
-    # Gower's (1968) formula for adding a point is linear in its squared distances.
-    weights = -0.5 * (vectors - vectors.mean(axis=0)) / np.sqrt(values)
-    rule = GowerRule(weights, -means @ weights, correction, constant)
-    warnings = _tie_warnings(spectrum.values, len(values))
-    inverted = bool(-plain.smallest > plain.values[0])
-    return Solution(vectors * np.sqrt(values), rule, spectrum=report, cautions=warnings, inverted=inverted)
-
-
-def principal_components(rows: Floats, k: int, workers: Workers) -> Solution:
-    """Classical MDS of Euclidean distances, from the smaller Gram matrix of the centred rows."""
-    count, width = rows.shape
-    parts = spans(count, max(1024, (1 << 16) // width))
-    # Measured from the first row, a constant column has a mean that is exact.
-    centre = rows[0] + sum(workers.map(lambda part: (rows[part] - rows[0]).sum(axis=0), parts)) / count
-    if width <= min(count, _GRAM_UP_TO):
-        gram = np.asarray(sum(workers.map(lambda part: _gram(rows[part] - centre), parts)))
-        trace, spectrum = gram.trace(), _spectrum(gram, k, workers)
-        values = spectrum.filled(k)
-        weights = spectrum.vectors[:, : len(values)]
-    else:
-        columns = spans(width, max(256, -(-width // workers.threads)))
-        slabs = list(workers.map(lambda part: rows[:, part] - centre[part], columns))
-        trace = sum(np.vdot(slab, slab) for slab in slabs)
-        if count <= _GRAM_UP_TO or dense_is_faster(count, k):
-            gram = np.asarray(sum(workers.map(lambda slab: _gram(slab.T), slabs)))
-            spectrum = _spectrum(gram, k, workers)
-        else:
-            spectrum = krylov_spectrum(
-                lambda v: np.asarray(sum(workers.map(lambda slab: slab @ (slab.T @ v), slabs))), count, k
-            )
-        values = spectrum.filled(k)
-        weights = np.vstack([slab.T @ spectrum.vectors[:, : len(values)] for slab in slabs]) / np.sqrt(values)
-    rule = LinearRule(centre, weights)
-    report = replace(_report(spectrum, k, trace, 0.0), positive_sum=float(trace))
-    warnings = _tie_warnings(spectrum.values, len(values))
-    return Solution(rule.scores(rows, workers), rule, spectrum=report, cautions=warnings)
+    values = spectrum.filled(k)
+    vectors = spectrum.vectors[:, : len(values)]
+    points = vectors * np.sqrt(values) / centred.root_masses[:, None]
+    if len(values) < (needed or k):
+        require_resolved(distances, points, spectrum.resolution)
+    eigenvalues = Eigenvalues(
+        largest=padded(values, k).tolist(),
+        trace=centred.trace,
+        smallest=plain.smallest if plain.smallest < -plain.resolution else 0.0,
+        smallest_error=plain.smallest_error,
+        positive_sum=_positive_sum(centred, spectrum) if thorough and masses is None else None,
+        correction=options.correction,
+        correction_constant=constant,
+    )
+    weights = -0.5 * centred.contrasts(vectors) / np.sqrt(values)
+    return Solution(
+        points,
+        _rule(centred, points, weights, eigenvalues),
+        eigenvalues=eigenvalues,
+        cautions=tie_cautions(spectrum, k),
+        off_map=_off_map(centred.diagonal, points),
+        inverted=bool(-plain.smallest > plain.values[0]),
+    )
 
 
-def _gram(rows: Floats) -> Floats:
-    return rows.T @ rows
+def _rule(centred: Centred, points: Floats, weights: Floats, eigenvalues: Eigenvalues) -> Rule:
+    """Gower's offset is −(row means) @ weights. It is found here as what puts the most central row on its own place,
+    which is the same but keeps its digits beside a far outlier."""
+    central = int(centred.row_means.argmin())
+    squares = centred.entries.of(centred.distances.expecting(centred.size).block(slice(central, central + 1), ALL))[0]
+    squares[central] = 0
+    constant = eigenvalues.correction_constant
+    row_means = centred.row_means if constant and centred.masses is None else None
+    rule = GowerRule(weights, points[central] - squares @ weights, eigenvalues.correction, constant, row_means)
+    return cosine.compact_rule(rule, centred.distances, centred.workers) if centred.masses is None else rule
 
 
-def _spectrum(gram: Floats, k: int, workers: Workers) -> Spectrum:
-    if dense_is_faster(len(gram), k):
-        return dense_spectrum(gram, k, workers.threads)
-    return krylov_spectrum(gram.__matmul__, len(gram), k)
+def _with_twins_together(centred: Centred, spectrum: Spectrum, k: int) -> Spectrum:
+    """A correction's constant also comes between identical rows, and so adds axes that only tell them apart.
+
+    Those have half that constant entry as their eigenvalue. If k reaches them they are left out, since nothing in a
+    row could say which of the twins' places is its own.
+    """
+    if spectrum.values[:k].min() > 1.001 * centred.entries.constant / 2:
+        return spectrum
+    blocks = (block for _, block in strips(centred.distances, centred.workers, "Identical rows"))
+    twins: Ints = np.concatenate([own_columns(block, centred.entries.of(block), centred.row_means) for block in blocks])
+    sizes = np.bincount(twins)[twins, None]
+    if sizes.max() == 1:
+        return spectrum
+
+    def averaged(vectors: Floats) -> Floats:
+        sums = np.zeros(vectors.shape)
+        np.add.at(sums, twins, vectors)
+        return np.asarray(sums[twins] / sizes)
+
+    return Projected(centred, averaged).spectrum(k)
 
 
-def _report(spectrum: Spectrum, k: int, trace: float, smallest: float) -> Eigenvalues:
-    top = padded(spectrum.filled(k, -smallest), k)
-    return Eigenvalues(top.tolist(), float(trace), 0.0 if smallest > -ROUNDING * spectrum.values[0] else smallest)
+def _positive_sum(centred: Centred, spectrum: Spectrum) -> float | None:
+    if centred.entries.constant:  # a correction leaves no negative ones
+        return centred.trace
+    if centred.size > ALL_EIGENVALUES_UP_TO:
+        return None
+    values = spectrum.values if len(spectrum.values) >= centred.size else np.linalg.eigvalsh(centred.dense())
+    return float(values[values > 0].sum())
 
 
-def _tie_warnings(values: Floats, k: int) -> list[Caution]:
-    if 0 < k < len(values) and values[k] > values[k - 1] * (1 - 1e-7):
-        return [Caution(f"axis {k} ties with axis {k + 1}, so other maps fit just as well; a larger -k shows more")]
-    return []
+def _off_map(squared_radii: Floats, points: Floats) -> Floats:
+    return np.abs(squared_radii - np.einsum("ij,ij->i", points, points))

@@ -1,108 +1,123 @@
-"""The ends of a symmetric matrix's spectrum: the k largest eigenvalues, and the smallest.
+"""The k largest eigenpairs of a symmetric matrix, each to its own precision, and the smallest eigenvalue."""
 
-Large matrices are known only by their products with a block of vectors (block Krylov with thick
-restarts). A block finds repeated eigenvalues, which a single vector misses.
-"""
-
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mdscli.blas import blas_threads
-from mdscli.errors import DataError
 from mdscli.model.arrays import Floats
+from mdscli.ordination.krylov import TOLERANCE, Ends, Goal, block_width, krylov_ends
 
-Product = Callable[[Floats], Floats]
-
-TOLERANCE = 1e-9  # a residual, relative to its eigenvalue
-ROUNDING = 1e-13  # relative to the largest eigenvalue: what is smaller is zero
-MOST_PASSES = 500
-_BOTTOM = 4  # vectors of a block that work on the smallest eigenvalue
+ROUNDING = 1e-13  # of the largest eigenvalue: what is smaller is zero
+_BLURRED = 1e-5  # of the largest eigenvalue: what is smaller has lost digits to it
+_SHARP = 1e-3  # and what is larger has lost none that matter
+_UNDER_NEGATIVE = 1e-8  # of a negative eigenvalue's magnitude: what is smaller is lost, as that one is never deflated
+_ABOVE_NOISE = 1e5  # an eigenvalue must outweigh the rounding in a product this many times
+_ALWAYS_DENSE, _DENSE_BLOCKS = 300, 14  # rows; and rows for each vector of a block
+_THREADED_FROM = 600  # rows of a dense matrix
 
 
 @dataclass(frozen=True)
 class Spectrum:
     values: Floats  # the largest, falling; at least one more than there are vectors, if the matrix has them
-    vectors: Floats
+    vectors: Floats  # (size, k)
     smallest: float
     smallest_vector: Floats
-    smallest_error: float = 0.0  # an eigenvalue lies within this of `smallest`
+    smallest_error: float  # an eigenvalue lies within this of `smallest`
+    resolution: float  # an eigenvalue no larger than this cannot be told from zero
 
-    def filled(self, k: int, scale: float = 0.0) -> Floats:
+    def filled(self, k: int) -> Floats:
         """Those of the first k eigenvalues that are positive beyond rounding."""
-        return self.values[:k][self.values[:k] > ROUNDING * max(self.values[0], scale)]
+        return self.values[:k][self.values[:k] > self.resolution]
 
-
-def block_width(k: int) -> int:
-    return 8 * ((k + k // 4 + 17) // 8)
-
-
-def basis_size(k: int) -> int:
-    return max(6 * block_width(k), 240)
+    @property
+    def has_negative(self) -> bool:
+        return self.smallest < -100 * self.resolution
 
 
 def dense_is_faster(size: int, k: int) -> bool:
-    return size <= max(300, 14 * block_width(k))
+    return size <= max(_ALWAYS_DENSE, _DENSE_BLOCKS * block_width(k))
 
 
-def dense_spectrum(matrix: Floats, k: int, threads: int) -> Spectrum:
-    with blas_threads(threads if len(matrix) > 600 else 1):
-        values, vectors = np.linalg.eigh(matrix)
-    return Spectrum(values[::-1], vectors[:, ::-1][:, :k].copy(), float(values[0]), vectors[:, 0].copy())
+class Symmetric(ABC):
+    """A symmetric matrix that is known by its products with vectors. A subclass may know faster ways."""
+
+    size: int
+    threads: int = 1
+    is_narrow = False  # see `Goal.narrow`
+    noise = 0.0  # what rounding in the data itself may add to an eigenvalue
+
+    @abstractmethod
+    def product(self, vectors: Floats) -> Floats:
+        """The matrix times a (size, any) array."""
+
+    def dense(self) -> Floats:
+        return self.product(np.eye(self.size))
+
+    def hint(self, count: int) -> Floats | None:
+        """Up to `count` rows that lean towards the top eigenvectors, if those are cheap to come by."""
+        return None
+
+    def ends(self, goal: Goal) -> Ends:
+        """One solve, whose errors are relative to the largest eigenvalue."""
+        if not dense_is_faster(self.size, goal.k):
+            return krylov_ends(self.product, self.size, goal, self.hint(block_width(goal.k)))
+        matrix = self.dense()
+        with blas_threads(self.threads if self.size >= _THREADED_FROM else 1):
+            values, vectors = np.linalg.eigh(matrix)
+        return Ends(values[::-1], vectors[:, ::-1][:, : goal.k].copy(), float(values[0]), vectors[:, 0].copy(), 0.0)
+
+    def spectrum(self, k: int, tolerance: float = TOLERANCE, patience: int = 0) -> Spectrum:
+        """`patience` is how many more passes the smallest eigenvalue may take once the k largest are found.
+
+        One value of 1e9 among values near 1 makes the first eigenvalue 1e16 times the second, which one solve loses
+        in rounding. So the sharp eigenvectors are deflated (projected out), and the rest is solved for again.
+        """
+        goal = Goal(min(k, self.size), tolerance, patience, self.noise, self.is_narrow)
+        matrix = self
+        found_values, found_vectors = np.empty(0), np.empty((self.size, 0))
+        while True:
+            ends = matrix.ends(goal)
+            top = ends.values[0]
+            resolution = max(ROUNDING * top, -_UNDER_NEGATIVE * ends.smallest, _ABOVE_NOISE * goal.noise)
+            would_gain = top > resolution and -ends.smallest < _SHARP * top
+            if ends.values[goal.k - 1] >= _BLURRED * top or not would_gain:
+                break
+            sharp = np.count_nonzero(ends.values[: goal.k] > max(_SHARP * top, resolution))
+            # One more product takes the vectors from the solver's tolerance to full precision.
+            polished = np.linalg.qr(matrix.product(ends.vectors[:, :sharp]))[0]
+            found_values = np.append(found_values, ends.values[:sharp])
+            found_vectors = np.hstack([found_vectors, polished])
+            matrix = _deflated(self, found_vectors)
+            goal = replace(goal, k=goal.k - int(sharp), noise=max(self.noise, _rounding_in(matrix)))
+        values, vectors = np.append(found_values, ends.values), np.hstack([found_vectors, ends.vectors])
+        return Spectrum(values, vectors, ends.smallest, ends.smallest_vector, ends.smallest_error, float(resolution))
 
 
-def krylov_spectrum(
-    product: Product, size: int, k: int, tolerance: float = TOLERANCE, patience: int = 0, hint: Floats | None = None
-) -> Spectrum:
-    """`hint` has rows that lean towards the answer.
+class Projected(Symmetric):
+    """P A P, where `project` multiplies by an orthogonal projection P."""
 
-    `patience` is how many more passes the smallest eigenvalue may take once the largest are found.
-    """
-    width, most = block_width(k), basis_size(k)
-    basis, images, small = np.empty((most, size)), np.empty((most, size)), np.empty((most, most))
-    fresh = np.random.default_rng(0).standard_normal((width, size))  # any start gives the same answer
-    if hint is not None:
-        fresh *= 1e-4 * hint.std()  # what the hint lacks by some symmetry must be there to grow
-        fresh[: len(hint)] += hint
-    used, top = 0, None
-    for _ in range(MOST_PASSES + patience):
-        new = slice(used, used + width)
-        basis[new] = _orthonormal(fresh, basis[:used])
-        images[new] = product(np.ascontiguousarray(basis[new].T)).T
-        used += width
-        small[new, :used] = images[new] @ basis[:used].T
-        values, mixes = np.linalg.eigh(small[:used, :used])
-        values, mixes = values[::-1], mixes[:, ::-1].T
+    def __init__(self, matrix: Symmetric, project: Callable[[Floats], Floats]) -> None:
+        self._matrix, self._project = matrix, project
+        self.size, self.threads, self.is_narrow = matrix.size, matrix.threads, matrix.is_narrow
 
-        ends = np.r_[: width - _BOTTOM, used - _BOTTOM : used]
-        vectors = mixes[ends] @ basis[:used]
-        fresh = mixes[ends] @ images[:used] - values[ends, None] * vectors
-        errors = np.linalg.norm(fresh, axis=1)
-        floor = 100 * ROUNDING * np.abs(values).max()
-        if top is None and (errors[:k] <= np.maximum(tolerance * np.abs(values[:k]), floor)).all():
-            top = values[: k + 1], vectors[:k].T.copy()  # set aside, so that more passes change no digit
-        if top is not None:
-            # An eigenvalue's error is about the square of its residual's.
-            if patience <= 0 or errors[-1] <= max(1e-5 * abs(values[-1]), 1000 * floor):
-                return Spectrum(*top, float(values[-1]), vectors[-1], float(errors[-1]))
-            patience -= 1
-
-        if used + width > most:
-            keep = np.r_[: most // 3, used - most // 10 : used]
-            basis[: len(keep)], images[: len(keep)] = mixes[keep] @ basis[:used], mixes[keep] @ images[:used]
-            used = len(keep)
-            small[:used, :used] = np.diag(values[keep])
-    raise DataError(
-        f"the {k} largest eigenvalues did not settle in {MOST_PASSES} passes. Try a smaller -k, or --landmarks"
-    )
+    def product(self, vectors: Floats) -> Floats:
+        return self._project(self._matrix.product(self._project(vectors)))
 
 
-def _orthonormal(rows: Floats, basis: Floats) -> Floats:
-    """Twice, since the first round magnifies what rounding left of the basis."""
-    for _ in range(2):
-        rows = rows - (rows @ basis.T) @ basis
-        rows /= np.maximum(np.linalg.norm(rows, axis=1), 1e-300)[:, None]
-        sizes, mixes = np.linalg.eigh(rows @ rows.T)
-        rows = (mixes / np.sqrt(sizes)).T @ rows if sizes[0] > 1e-10 else np.linalg.qr(rows.T)[0].T
-    return rows
+def _deflated(matrix: Symmetric, eigenvectors: Floats) -> Projected:
+    def without_them(vectors: Floats) -> Floats:
+        for _ in range(2):  # what rounding leaves of them would meet their large eigenvalues
+            vectors = vectors - eigenvectors @ (eigenvectors.T @ vectors)
+        return vectors
+
+    return Projected(matrix, without_them)
+
+
+def _rounding_in(matrix: Symmetric) -> float:
+    """The error of a product with a unit vector, seen as the difference between A(u + v) and Au + Av."""
+    u, v = np.random.default_rng(0).standard_normal((2, matrix.size)) / np.sqrt(matrix.size)
+    of_u, of_v, of_sum = matrix.product(np.column_stack([u, v, u + v])).T
+    return float(np.linalg.norm(of_sum - of_u - of_v))

@@ -1,41 +1,32 @@
-"""The one entry point: from distances and options to a finished, typed ordination."""
+"""The one entry point: from distances and options to a finished ordination."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from mdscli.distances.blocks import ALL, TILE, Distances, stored_if_it_fits
-from mdscli.model.arrays import Floats, Ints, Tile, spans, upper_tiles
+from mdscli.distances.blocks import Distances, stored_if_it_fits
+from mdscli.errors import UsageError
+from mdscli.model.arrays import Floats, Ints
 from mdscli.model.maps import Orientation, Rule
 from mdscli.model.report import Eigenvalues, Estimate, Search
 from mdscli.options import Fitting
-from mdscli.ordination import orientation, quality
+from mdscli.ordination import point_stress, quality
+from mdscli.ordination.axes import empty_cautions, require_room_for_axes
 from mdscli.ordination.classical import classical, principal_components
+from mdscli.ordination.cosine import QuadraticRule
 from mdscli.ordination.gower import GowerRule
+from mdscli.ordination.landmarks import choose_landmarks, fit_on_landmarks
+from mdscli.ordination.orientation import conventional_signs, principal_axes
 from mdscli.ordination.pca import LinearRule
-from mdscli.ordination.placement import BlockRule, StressRule
-from mdscli.ordination.solution import Caution, Solution, padded
+from mdscli.ordination.placement import BlockRule
+from mdscli.ordination.solution import Caution, Solution
+from mdscli.ordination.stress.iterative import iterative
+from mdscli.ordination.stress.rule import StressRule
 from mdscli.workers import Workers
 
-__all__ = ["RULES", "Fit", "Ordination", "fit", "padded"]
-
-RULES: dict[str, type[Rule]] = {rule.name: rule for rule in (LinearRule, GowerRule, StressRule)}
-LANDMARK_AXES = 32  # the sample's first axes are not quite everyone's, but these span them
-
-
-@dataclass(frozen=True)
-class Fit:
-    """Scaffolding, while the iterative methods move to `Solution`."""
-
-    points: Floats
-    report: dict[str, Any]
-    rule: str
-    arrays: dict[str, Floats]
-    warnings: list[str] = field(default_factory=list)
-    targets: Callable[[Tile], Floats] | None = None
-    inverted: bool = False
+RULES: dict[str, type[Rule]] = {rule.name: rule for rule in (LinearRule, QuadraticRule, GowerRule, StressRule)}
 
 
 @dataclass(frozen=True)
@@ -43,7 +34,7 @@ class Ordination:
     points: Floats  # (rows, k)
     rule: Rule
     orientation: Orientation
-    fitted: Ints  # the rows that `rule` measures a new row against
+    fitted: Ints  # the rows that `rule` measures a new row against: all, the landmarks, or none
     stress: Estimate
     landmarks: int | None = None  # how many, if the map is approximate
     eigenvalues: Eigenvalues | None = None
@@ -61,64 +52,92 @@ class Ordination:
 
 
 def fit(distances: Distances, options: Fitting, workers: Workers, seed: int = 0, thorough: bool = False) -> Ordination:
-    """`thorough` adds eigenvalues that only a report shows. It changes no coordinate."""
-    count, k = distances.shape[0], options.axes
-    linear = not options.is_iterative and distances.euclidean_rows is not None
-    landmarks = None
-    if options.landmarks and options.landmarks < count:
-        landmarks = np.sort(np.random.default_rng(seed).choice(count, options.landmarks, replace=False))
-    distances = distances.expecting(count * min(options.landmarks or count, count / 2))
-    if not options.is_iterative and not linear and landmarks is None and count <= quality.EXACT_UP_TO:
-        distances = stored_if_it_fits(distances, workers)
-    among = distances if landmarks is None else distances.subset(landmarks, landmarks)
-    wanted = k if landmarks is None else max(k, min(max(LANDMARK_AXES, 2 * k), len(landmarks) // 8))
-    if options.is_iterative:
-        from mdscli.ordination.stress.iterative import iterative
+    """The map of n × n `distances`: centred, on its principal axes, and judged.
 
-        old: Any = iterative(among, options, seed, workers)
-        if isinstance(old, Fit):
-            stress = old.report.pop("stress")
-            rule, cautions = StressRule(**old.arrays), [Caution(text) for text in old.warnings]
-            old = Solution(
-                old.points, rule, stress, Search(**old.report), None, cautions, old.targets, inverted=old.inverted
-            )
-        solution: Solution = old
-    elif linear:
-        solution = principal_components(among.euclidean_rows, wanted, workers)  # type: ignore[arg-type]
+    `thorough` settles the eigenvalues that only a report shows. It changes no coordinate.
+    """
+    if distances.is_weighted and not options.is_iterative:
+        raise UsageError(f"--method {options.method} cannot weigh pairs. Use --method stress")
+    count, landmarks = distances.shape[0], None
+    require_room_for_axes(count, options.axes)
+    if size := landmark_count(distances, options):
+        distances = distances.expecting(count * size)
+        chosen = choose_landmarks(distances, size, np.random.default_rng(seed), workers)
+        solution, orientation = fit_on_landmarks(distances, chosen, options, workers, seed, thorough)
+        landmarks = chosen.rows
     else:
-        solution = classical(among, wanted, options.correction, thorough, workers)
-    raw = solution.points if landmarks is None else solution.rule.place(distances.subset(ALL, landmarks), workers)
-    ready = not options.is_iterative and landmarks is None
-    turn = Orientation(np.eye(raw.shape[1], k), np.zeros(k)) if ready else orientation.principal_axes(raw, k)
-    turn = turn.then(Orientation(np.diag(orientation.signs(turn.apply(raw))), np.zeros(k)))
-    points = turn.apply(raw)
-    cautions = list(solution.cautions if options.is_iterative or landmarks is None else [])
-    if empty := [f"MDS{axis + 1}" for axis in range(k) if not turn.rotation[:, axis].any()]:
-        zeros = f"{empty[0]} is" if len(empty) == 1 else f"{empty[0]} to {empty[-1]} are"
-        cautions.append(Caution(f"the data fills {k - len(empty)} of the {k} axes, so {zeros} all zero"))
-    if solution.stress is None or landmarks is not None:
-        given, fitted = quality.compared_pairs(distances, points, seed, workers)
-        targets = quality.aims(given, fitted, options.ties if options.method == "nonmetric" else None)
-        stress = Estimate(quality.stress_one(fitted, targets), count > quality.EXACT_UP_TO)
-    else:
+        distances = _for_all_pairs(distances, options, workers)
+        solution, orientation = _fit_on_all_rows(distances, options, workers, seed, thorough)
+    points = orientation.apply(solution.points)
+    signs = conventional_signs(points)
+    points, orientation = signs.apply(points), orientation.then(signs)
+
+    search = solution.search
+    if solution.stress is not None:
         stress = Estimate(solution.stress)
-    spectrum, shares, placer = solution.spectrum, None, solution.rule
-    if spectrum and landmarks is not None:
-        values, growth = np.einsum("ij,ij->j", points, points), count / len(landmarks)
-        trace = float(values.sum() + growth * (spectrum.trace - sum(spectrum.largest[:k])))
-        smallest = growth * spectrum.smallest
-        spectrum = replace(spectrum, largest=values.tolist(), trace=trace, smallest=smallest, positive_sum=None)
-    if options.point_stress and landmarks is None:
-        aim = solution.targets or (lambda tile: distances.block(*tile))
-        shares = quality.misfit_shares(points, None, list(upper_tiles(count, TILE)), aim, workers)
-    elif options.point_stress and landmarks is not None:
-        tiles = [(rows, slice(0, len(landmarks))) for rows in spans(count, TILE)]
-        ideal = placer.targets if isinstance(placer, BlockRule) else np.asarray
-        shares = quality.misfit_shares(
-            points, points[landmarks], tiles, lambda tile: ideal(distances.block(tile[0], landmarks)), workers
-        )
-    rows = np.arange(count * placer.needs_fitted_rows) if landmarks is None or linear else landmarks
-    size = None if landmarks is None else len(landmarks)
+    else:
+        stress = quality.map_stress(distances, points, options, seed, workers, solution.off_map)
+        if search and search.sammon_stress is not None:
+            search = replace(search, sammon_stress=stress.value**2)
+    everyone = np.arange(count if solution.rule.needs_fitted_rows else 0)
     return Ordination(
-        points, placer, turn, rows, stress, size, spectrum, solution.search, shares, cautions, solution.inverted
+        points=points,
+        rule=solution.rule,
+        orientation=orientation,
+        fitted=everyone if landmarks is None else landmarks,
+        stress=stress,
+        landmarks=size,
+        eigenvalues=solution.eigenvalues,
+        search=search,
+        point_stress=_point_stress(distances, points, solution, landmarks, workers) if options.point_stress else None,
+        cautions=[
+            *solution.cautions,
+            *quality.high_stress_cautions(stress, options.method),
+            *empty_cautions(orientation.rotation.any(axis=0).tolist()),
+        ],
+        inverted=solution.inverted,
     )
+
+
+def landmark_count(distances: Distances, options: Fitting) -> int | None:
+    """None if the exact map is no more work: there are no more rows than that, or it is PCA."""
+    is_pca = not options.is_iterative and distances.euclidean_rows is not None
+    return None if is_pca or (options.landmarks or np.inf) >= distances.shape[0] else options.landmarks
+
+
+def rows_compared(distances: Distances, options: Fitting) -> int:
+    """Among how many rows the fit must look at every pair."""
+    is_linear = distances.euclidean_rows is not None or distances.unit_rows is not None
+    all_rows = 0 if is_linear and not (options.is_iterative or options.point_stress) else distances.shape[0]
+    return landmark_count(distances, options) or all_rows
+
+
+def _for_all_pairs(distances: Distances, options: Fitting, workers: Workers) -> Distances:
+    count = distances.shape[0]
+    distances = distances.expecting(count**2 / 2)
+    # Exact stress looks at every pair again after a classical fit, so a small matrix is worth keeping.
+    is_seen_twice = not options.is_iterative and distances.euclidean_rows is None and count <= quality.EXACT_UP_TO
+    return stored_if_it_fits(distances, workers) if is_seen_twice and distances.unit_rows is None else distances
+
+
+def _fit_on_all_rows(
+    distances: Distances, options: Fitting, workers: Workers, seed: int, thorough: bool
+) -> tuple[Solution, Orientation]:
+    if options.is_iterative:
+        solution = iterative(distances, options, seed, workers)
+        return solution, principal_axes(solution.points, workers, is_exact=False)[0].with_axes(options.axes)
+    if (rows := distances.euclidean_rows) is not None:
+        solution = principal_components(distances, rows, options, workers)
+    else:
+        solution = classical(distances, options, workers, thorough)
+    assert solution.eigenvalues is not None
+    return solution, Orientation.identity(solution.rule.axes).with_axes(len(solution.eigenvalues.largest))
+
+
+def _point_stress(
+    distances: Distances, points: Floats, solution: Solution, landmarks: Ints | None, workers: Workers
+) -> Floats:
+    if landmarks is None:
+        return point_stress.over_all_pairs(distances, points, solution, workers)
+    assert isinstance(solution.rule, BlockRule)
+    return point_stress.against_landmarks(distances, points, landmarks, solution.rule, workers)

@@ -2,30 +2,34 @@
 
 import numpy as np
 
-from mdscli.model.arrays import Floats, spans
+from mdscli.model.arrays import Floats
 from mdscli.model.maps import Orientation
-from mdscli.ordination.solution import padded
+from mdscli.ordination.pca import Gram
+from mdscli.workers import Workers
 
-_EMPTY = 1e-12  # an axis with less than this share of the first one's variance
+UNCONVERGED = 1e-12  # of the first axis's sum of squares: what an iterative fit may leave on an empty axis
 _TIED = 1e-12
 
 
-def principal_axes(points: Floats, k: int) -> Orientation:
-    """Centred, with the widest spread first. An axis that has none becomes exactly zero."""
-    centre = points.mean(axis=0)
-    parts = (points[rows] - centre for rows in spans(len(points), 4096))
-    spreads, axes = np.linalg.eigh(np.asarray(sum(part.T @ part for part in parts)))
-    rotation = padded(axes[:, spreads > _EMPTY * spreads.max(initial=0)][:, ::-1], k)
-    return Orientation(rotation, -centre @ rotation)
+def principal_axes(points: Floats, workers: Workers, is_exact: bool) -> tuple[Orientation, Floats]:
+    """Centred, with the widest spread first, and each axis's sum of squares. Axes that have none are left out."""
+    if not points.size:
+        return Orientation.identity(0), np.empty(0)
+    gram = Gram(points, workers)
+    spectrum = gram.spectrum(points.shape[1])
+    spreads = spectrum.filled(points.shape[1])
+    spreads = spreads if is_exact else spreads[spreads > UNCONVERGED * spectrum.values[0]]
+    rule = gram.rule(spectrum, len(spreads))
+    return Orientation(rule.weights, -rule.centre @ rule.weights), spreads
 
 
-def signs(points: Floats) -> Floats:
+def conventional_signs(points: Floats) -> Orientation:
     """Makes each axis's largest magnitude positive. Where two tie, as on a grid, the first row's counts."""
-    found = np.ones(points.shape[1])
+    signs = np.ones(points.shape[1])
     for axis, values in enumerate(points.T):
         sizes = np.abs(values)
-        found[axis] = -1 if values[np.argmax(sizes >= sizes.max() * (1 - _TIED))] < 0 else 1
-    return found
+        signs[axis] = -1 if values[np.argmax(sizes >= sizes.max() * (1 - _TIED))] < 0 else 1
+    return Orientation(np.diag(signs), np.zeros(len(signs)))
 
 
 def procrustes(points: Floats, reference: Floats) -> Orientation:
@@ -34,3 +38,15 @@ def procrustes(points: Floats, reference: Floats) -> Orientation:
     left, _, right = np.linalg.svd((points - centre).T @ (reference - goal))
     rotation = left @ right
     return Orientation(rotation, goal - centre @ rotation)
+
+
+def north_up(points: Floats, compass: Floats) -> Orientation:
+    """Turns the first two axes onto `compass`, each row's position east and north. A lone axis can only be mirrored."""
+    k = points.shape[1]
+    rotation = np.eye(k)
+    if k == 1:
+        trends = points[:, 0] @ (compass - compass.mean(axis=0))
+        rotation[0, 0] = -1 if trends[np.abs(trends).argmax()] < 0 else 1
+    else:
+        rotation[:2, :2] = procrustes(points[:, :2], compass).rotation
+    return Orientation(rotation, np.zeros(k))

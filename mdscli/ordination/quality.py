@@ -1,84 +1,151 @@
-"""How well a map fits: Kruskal's stress-1, and each row's share of it."""
+"""How well a map keeps the distances: Kruskal's stress-1, over all pairs or estimated from a sample of them."""
 
-from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from mdscli.distances import kernels
-from mdscli.distances.blocks import TILE, Distances, expecting
-from mdscli.model.arrays import Floats, Index, Tile, upper_tiles
-from mdscli.ordination.stress.disparities import Ranking, disparities_for
+from mdscli.distances.blocks import TILE, Distances
+from mdscli.model.arrays import Floats, Ints, upper_tiles
+from mdscli.model.report import Estimate
+from mdscli.options import Fitting
+from mdscli.ordination.solution import Caution
+from mdscli.ordination.stress.targets import targets_for
 from mdscli.workers import Workers
 
 EXACT_UP_TO = 2000  # rows
-_GROUPS, _GROUP = 32, 128  # the sample: this many blocks, each of so many rows against so many others
+_BLOCKS, _BLOCK_SIDE = 32, 128  # the sample: this many blocks, each of so many rows against so many others
+_STRATA_AN_OCTAVE = 4
+_NEARLY_PERFECT = 1e-6  # a squared stress below this has lost digits to cancellation
+
+# A map of pure noise has a stress a little over 0.4. The more freedom a method has, the less it should leave.
+_HIGH_STRESS = {"nonmetric": 0.25, "interval": 0.25, "stress": 0.3}
+_HIGH_STRESS_OTHERWISE = 0.35
 
 
-def stress_one(fitted: Floats, targets: Floats) -> float:
-    """After the best rescaling: the sine of the angle between the two."""
-    size, target_size = np.linalg.norm(fitted), np.linalg.norm(targets)
+class _Pairs(NamedTuple):
+    """Flat arrays, without missing pairs."""
+
+    distances: Floats
+    lengths: Floats  # on the map
+    weights: Floats | None
+
+
+def stress_one(lengths: Floats, targets: Floats) -> float:
+    """After the best rescaling: the sine of the angle between the map's distances and their targets."""
+    size, target_size = np.linalg.norm(lengths), np.linalg.norm(targets)
     if not size or not target_size:
         return float(size != target_size)
-    cosine = fitted @ targets / size / target_size
-    if cosine < 1 - 1e-6:
+    cosine = lengths @ targets / size / target_size
+    if 1 - cosine**2 > _NEARLY_PERFECT:
         return float(np.sqrt(1 - cosine**2))
-    return float(np.linalg.norm(fitted / size * cosine - targets / target_size))  # keeps its digits near 0
+    return float(np.linalg.norm(lengths / size * cosine - targets / target_size))
 
 
-def _map_distances(left: Floats, right: Floats) -> Floats:
-    return np.sqrt(kernels.totals(kernels.SQUARE, left, right, 2, compiled=False))
+def map_stress(
+    distances: Distances, points: Floats, options: Fitting, seed: int, workers: Workers, off_map: Floats | None = None
+) -> Estimate:
+    """Against the targets of `options.method`. `off_map` is `Solution.off_map`, which steadies an estimate."""
+    sampled = len(points) > EXACT_UP_TO
+    blocks = _sample(distances, points, off_map, seed, workers) if sampled else _all_pairs(distances, points, workers)
+    given, lengths = (np.concatenate(part) for part in list(zip(*blocks, strict=True))[:2])
+    if not given.size:
+        return Estimate(0.0, sampled)
+    some_weights = [block.weights for block in blocks if block.weights is not None]
+    weights = np.concatenate(some_weights) if some_weights else None
+    targets, weights = targets_for(given, lengths, weights, options.method, options.ties)
+    if weights is not None:
+        roots = np.sqrt(weights)
+        lengths *= roots
+        targets *= roots
+    error = _jackknife_error(lengths, targets, [len(block.lengths) for block in blocks]) if sampled else None
+    return Estimate(stress_one(lengths, targets), sampled, error)
+
+
+def high_stress_cautions(stress: Estimate, method: str) -> list[Caution]:
+    if stress.value < _HIGH_STRESS.get(method, _HIGH_STRESS_OTHERWISE):
+        return []
+    return [
+        Caution(f"a stress of {stress.text(2)} is high, so distances on this map say little; a larger -k lowers it")
+    ]
+
+
+def _all_pairs(distances: Distances, points: Floats, workers: Workers) -> list[_Pairs]:
+    distances = distances.expecting(len(points) ** 2 / 2)
+
+    def of_tile(tile: tuple[slice, slice]) -> _Pairs:
+        rows, columns = tile
+        given = distances.block(rows, columns)
+        if rows == columns:
+            given[np.tri(len(given), dtype=bool)] = np.nan
+        return _known(given, straight_lines(points[rows], points[columns]), distances.weights(rows, columns))
+
+    return list(workers.map(of_tile, list(upper_tiles(len(points), TILE))))
+
+
+def _known(given: Floats, lengths: Floats, weights: Floats | None) -> _Pairs:
+    known = ~np.isnan(given)
+    return _Pairs(given[known], lengths[known], None if weights is None else weights[known])
+
+
+def _sample(distances: Distances, points: Floats, off_map: Floats | None, seed: int, workers: Workers) -> list[_Pairs]:
+    """Independent blocks of pairs, weighted so that their sums are unbiased for those over all pairs.
+
+    A few outliers or a rare group can hold most of every sum, and a uniform sample would meet them only by luck. So
+    a third of the draws are uniform, a third favour rows far out on the map, and a third rows far off it.
+    """
+    count = len(points)
+    chances = np.full(count, 1 / count)
+    for sizes in (np.einsum("ij,ij->i", points, points), off_map):
+        if sizes is not None and (total := sizes.sum()):
+            chances += sizes / total
+    draws = _stratified_draws(chances, np.random.default_rng(seed))
+    distances = distances.expecting(_BLOCKS * _BLOCK_SIDE**2)
+
+    def of_block(sides: Ints) -> _Pairs:
+        rows, columns = sides
+        given = distances.block(rows, columns)
+        given[rows[:, None] == columns] = np.nan
+        weights = np.outer(1 / chances[rows], 1 / chances[columns])
+        if (own_weights := distances.weights(rows, columns)) is not None:
+            weights *= own_weights
+        return _known(given, straight_lines(points[rows], points[columns]), weights)
+
+    return list(workers.map(of_block, list(draws)))
+
+
+def _stratified_draws(chances: Floats, rng: np.random.Generator) -> Ints:
+    """Rows of shape (blocks, 2, side). Each side has one draw from each equal slice of the chances, in rising order."""
+    strata = (_STRATA_AN_OCTAVE * np.log2(chances / chances.min())).astype(np.uint8)
+    order = np.argsort(strata, kind="stable")  # bytes sort in linear time
+    cumulative = np.cumsum(chances[order])
+    quantiles = (np.arange(_BLOCK_SIDE) + rng.random((_BLOCKS, 2, _BLOCK_SIDE))) / _BLOCK_SIDE
+    return np.sort(order[np.searchsorted(cumulative, quantiles * cumulative[-1])])
+
+
+def _jackknife_error(lengths: Floats, targets: Floats, sizes: list[int]) -> float:
+    """The standard error of stress, from how it moves when each block is left out."""
+    ends = np.cumsum(sizes)[:-1]
+    blocks = zip(np.split(lengths, ends), np.split(targets, ends), strict=True)
+    sums = np.array([(some @ some, some @ aims, aims @ aims) for some, aims in blocks])
+    squares, products, target_squares = (sums.sum(axis=0) - sums).T
+    if not (squares.all() and target_squares.all()):
+        return 0.0
+    stresses = np.sqrt(np.maximum(1 - (products / squares) * (products / target_squares), 0))
+    return float(stresses.std() * np.sqrt(len(sizes) - 1))
+
+
+def straight_lines(left: Floats, right: Floats) -> Floats:
+    """Scaffolding."""
+    return np.sqrt(sum(np.square(a[:, None] - b) for a, b in zip(left.T, right.T, strict=True)))
 
 
 def compared_pairs(distances: Distances, points: Floats, seed: int, workers: Workers) -> tuple[Floats, Floats]:
-    """The distances and the map's own: for all pairs, or above EXACT_UP_TO rows for a sample."""
-    count = len(points)
-    blocks: list[tuple[Index, Index]] = list(upper_tiles(count, TILE)) if count <= EXACT_UP_TO else []
-    if not blocks:
-        rng = np.random.default_rng(seed)
-        draws = (rng.choice(count, 2 * _GROUP, replace=False) for _ in range(_GROUPS))
-        blocks = [(np.sort(draw[:_GROUP]), np.sort(draw[_GROUP:])) for draw in draws]
-
-    distances = expecting(distances, count**2 / 2 if count <= EXACT_UP_TO else _GROUPS * _GROUP**2)
-
-    def compare(block: tuple[Index, Index]) -> tuple[Floats, Floats]:
-        rows, columns = block
-        given = distances.block(rows, columns)
-        present = ~np.isnan(given)
-        if isinstance(rows, slice) and rows == columns:
-            present &= ~np.tri(len(given), dtype=bool)
-        return given[present], _map_distances(points[rows], points[columns])[present]
-
-    given, fitted = zip(*workers.map(compare, blocks), strict=True)
-    return np.concatenate(given), np.concatenate(fitted)
+    """Scaffolding, while callers move to `map_stress`."""
+    rows = np.sort(np.random.default_rng(seed).permutation(len(points))[:EXACT_UP_TO])
+    blocks = _all_pairs(distances.subset(rows, rows), points[rows], workers)
+    return np.concatenate([each.distances for each in blocks]), np.concatenate([each.lengths for each in blocks])
 
 
 def aims(given: Floats, fitted: Floats, ties: str | None) -> Floats:
-    """What the map's distances should be: the distances, or with `ties` the best monotone function of them."""
-    return given if ties is None else disparities_for(Ranking(given), ties)(fitted)
-
-
-def misfit_shares(
-    points: Floats, others: Floats | None, tiles: Sequence[Tile], targets: Callable[[Tile], Floats], workers: Workers
-) -> Floats:
-    """Each row's share, from upper tiles; or, given `others`, from tiles of the rows against those."""
-
-    def sums(tile: Tile) -> tuple[Floats, Floats]:
-        rows, columns = tile
-        wanted, fitted = (targets(tile), _map_distances(points[rows], (points if others is None else others)[columns]))
-        absent = np.isnan(wanted)
-        if others is None and rows == columns:
-            absent |= np.tri(len(wanted), dtype=bool)
-        wanted[absent] = fitted[absent] = 0
-        products = np.array([fitted * fitted, fitted * wanted, wanted * wanted])
-        return products.sum(axis=2), products.sum(axis=1)
-
-    totals = np.zeros((3, len(points)))
-    for (rows, columns), (by_row, by_column) in zip(tiles, workers.map(sums, tiles, "Point stress"), strict=True):
-        totals[:, rows] += by_row
-        if others is None:
-            totals[:, columns] += by_column
-    scale = totals[1].sum() / (totals[0].sum() or 1)
-    misfit = np.maximum(scale * (scale * totals[0] - 2 * totals[1]) + totals[2], 0)
-    if misfit.sum() <= 1e-13 * totals[2].sum():  # a perfect fit: nobody is more to blame
-        misfit[:] = 1
-    return np.asarray(misfit / misfit.sum())
+    """Scaffolding."""
+    return given if ties is None else targets_for(given, fitted, None, "nonmetric", ties)[0]

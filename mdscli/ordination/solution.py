@@ -24,10 +24,11 @@ class Solution:
     rule: Rule
     stress: float | None = None  # over all pairs, if the solver knows it
     search: Search | None = None
-    spectrum: Eigenvalues | None = None
+    eigenvalues: Eigenvalues | None = None
     cautions: Sequence[Caution] = ()
     targets: Callable[[Tile], Floats] | None = None  # what the map's distances aim at, if not the distances
     weights: Callable[[Tile], Floats] | None = None  # how much each pair counted, if not all alike
+    off_map: Floats | None = None  # for each row, how much of its squared distance from the centre the map lacks
     inverted: bool = False  # a negative eigenvalue outweighs the largest, as it does for similarities
 
 

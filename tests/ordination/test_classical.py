@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist, squareform
 from support import assert_same_map, blobs, centred, dense_mds, iris, save, stress, write, xy
 
 import mdscli
-from mdscli.ordination import classical
+from mdscli.ordination import pca
 
 
 def fitted(values, k=2, **options):
@@ -54,7 +54,7 @@ def test_routes_agree_with_the_dense_solver(rows, columns, k, options):
 
 
 def test_tables_too_large_for_a_gram_matrix(monkeypatch):
-    monkeypatch.setattr(classical, "_GRAM_UP_TO", 100)
+    monkeypatch.setattr(pca, "GRAM_UP_TO", 100)
     assert_same_map(fitted(values := blobs(500, 300))[0], dense_mds(pdist(values)))
 
 
