@@ -1,50 +1,65 @@
-"""Reading rows for a saved map, which settles the features: they are matched by name."""
+"""Rows for a saved map, which settles the features: they are matched by name."""
 
 import re
 from dataclasses import replace
 
+import numpy as np
+
 from mdscli.errors import DataError, UsageError, counted, listed
+from mdscli.io.columns.choices import Choices
+from mdscli.io.columns.inference import Inference
 from mdscli.io.columns.names import column_names
-from mdscli.io.columns.roles import carried_columns, find_roles, table_of
-from mdscli.io.sheets import read_sheet
-from mdscli.io.text.footer import refuse_totals
-from mdscli.io.text.layout import Expected
+from mdscli.io.columns.roles import as_table, carried_columns, table_of
+from mdscli.io.columns.samples import column_of_genes_or_taxa
+from mdscli.model.arrays import Features, Ints
 from mdscli.model.datasets import Table, id_keys
 from mdscli.model.log import Log
 from mdscli.model.maps import SavedMap
+from mdscli.model.recipe import Recipe
 from mdscli.model.sheet import Sheet
-from mdscli.settings import Settings
-from mdscli.workers import Workers
+from mdscli.options import Roles
+
+ABSENT = -1
 
 
-def read_new_rows(data: object, saved: SavedMap, settings: Settings, workers: Workers, log: Log) -> Table:
+def written_columns(recipe: Recipe, roles: Roles, names: list[str] | None, width: int) -> set[int]:
+    """The columns that must be read as written, since they are not among the map's numeric features."""
+    if names is None:
+        return set(range(width)) if recipe.levels else carried_columns(roles, names, width)
+    numeric = set(recipe.features) - set(recipe.levels)
+    return {column for column, name in enumerate(names) if name not in numeric}
+
+
+def as_new_rows(sheet: Sheet, saved: SavedMap, roles: Roles, log: Log) -> Table:
     recipe, old = saved.recipe, saved.embedding.rows
     if recipe.metric is None:
         old.require_distinct("the map")
-    numeric = set(recipe.features) - set(recipe.levels)
-
-    def as_text(names: list[str] | None, width: int) -> set[int]:
-        if names is None:
-            return set(range(width)) if recipe.levels else carried_columns(settings, names, width)
-        return {column for column, name in enumerate(names) if name not in numeric}
-
-    sheet = read_sheet(data, settings, Expected(as_text, frozenset(recipe.features)), workers, log)
-    if not sheet.bare:
-        refuse_totals(sheet)
+    elif roles.rank or _lists_only_what_was_found(sheet, roles):
+        return _with_zeros(as_table(sheet, roles, log, from_table=True), recipe, log)
     names = column_names(sheet, log)
     features = _feature_columns(sheet, names, saved)
-    # Distances to old rows that were no landmarks are not needed, and not worth carrying.
+    # Distances to old rows that were no landmarks are not needed, and not worth carrying. Nor are other vectors.
     old_ids = set(old.ids if recipe.metric is None else ())
-    hidden = {column for column, name in enumerate(names) if name in old_ids}
-    taken = {*features, *hidden}
-    for role, name in recipe.roles.items():
-        if name in names and names.index(name) not in taken and not {role, f"no_{role}"} & settings.given:
-            settings = replace(settings, **{role: name})  # type: ignore[arg-type]
-    roles = find_roles(sheet, names, settings, taken, set())
-    if set(roles) & set(features):
+    hidden = [column for column, name in enumerate(names) if name in old_ids]
+    hidden += [*(sheet.features or ()), *(column for columns in sheet.vectors.values() for column in columns)]
+    choices = _as_in_the_map(Choices.of(sheet, names, roles), roles, recipe, names, {*features, *hidden})
+    if {choices.id, choices.label}.intersection(features):
         raise UsageError("--id and --label cannot name one of the map's features")
-    table = table_of(sheet, names, roles, features[: len(numeric)], features[len(numeric) :], hidden)
+    named = Inference(sheet, names, roles, choices, features, hidden).id_and_label()
+    numeric = len(features) - len(recipe.levels)  # a recipe lists its text features last
+    table = table_of(sheet, names, named, features[:numeric], features[numeric:], hidden)
     return replace(table, categories=dict(zip(recipe.levels, table.categories.values(), strict=True)))
+
+
+def _as_in_the_map(choices: Choices, roles: Roles, recipe: Recipe, names: list[str], taken: set[int]) -> Choices:
+    """The columns that were the map's id and label are so again, unless an option says otherwise."""
+    before = {role: names.index(name) for role, name in recipe.roles.items() if name in names}
+    before = {role: column for role, column in before.items() if column not in {*taken, choices.id, choices.label}}
+    if choices.id is None and not roles.no_id:
+        choices = replace(choices, id=before.get("id"))
+    if choices.label is None and not roles.no_label:
+        choices = replace(choices, label=before.get("label"))
+    return choices
 
 
 def _feature_columns(sheet: Sheet, names: list[str], saved: SavedMap) -> list[int]:
@@ -52,7 +67,7 @@ def _feature_columns(sheet: Sheet, names: list[str], saved: SavedMap) -> list[in
     wanted, old = saved.recipe.features, saved.embedding.rows
     is_matrix = saved.recipe.metric is None
     if sheet.names is None:
-        columns = [column for column in range(len(names)) if column not in sheet.worded]
+        columns = [column for column in range(len(names)) if column not in sheet.text_columns]
         if is_matrix and len(columns) == old.count:
             return [columns[row] for row in old.find(wanted, "the map")]
         positional = all(re.fullmatch(r"V\d+", name) for name in wanted)
@@ -62,11 +77,60 @@ def _feature_columns(sheet: Sheet, names: list[str], saved: SavedMap) -> list[in
         elif sheet.bare:
             needed = old.count if is_matrix else len(wanted)
             raise DataError(f"{sheet.source} has {counted(len(names), 'column')}, but the map needs {needed:,}")
-    places = {name: column for column, name in enumerate(id_keys(names))}
-    wanted, folded = id_keys(wanted), {name.casefold(): column for name, column in places.items()}
-    if not is_matrix and len(folded) == len(places) and len({name.casefold() for name in wanted}) == len(wanted):
-        places = {name: folded[name.casefold()] for name in wanted if name.casefold() in folded}  # case cannot matter
-    if absent := [name for name in wanted if name not in places]:
+    places = _places(wanted, names, any_case=not is_matrix)
+    if absent := [wanted[place] for place in np.flatnonzero(places == ABSENT)]:
         what = counted(len(absent), "id" if is_matrix else "feature")
-        raise DataError(f"{sheet.source} has no column for {what} of the map: {listed(absent)}")
-    return [places[name] for name in wanted]
+        lies_sideways = column_of_genes_or_taxa(sheet) is not None or wanted[0] in sheet.text(0)
+        advice = ". If its samples are in columns, give --transpose" if lies_sideways else ""
+        raise DataError(f"{sheet.source} has no column for {what} of the map: {listed(absent)}{advice}")
+    return [int(place) for place in places]
+
+
+def _places(wanted: list[str], names: list[str], any_case: bool) -> Ints:
+    """Where each wanted name stands among the names. Letter case counts only if it tells two names apart."""
+    wanted, names = id_keys(wanted), id_keys(names)
+    if any_case and not set(wanted) <= set(names):
+        folded = [[name.casefold() for name in each] for each in (wanted, names)]
+        if all(len(set(each)) == len(each) for each in folded):
+            wanted, names = folded
+    places = {name: place for place, name in enumerate(names)}
+    return np.array([places.get(name, ABSENT) for name in wanted])
+
+
+def _lists_only_what_was_found(sheet: Sheet, roles: Roles) -> bool:
+    """A table of counts leaves out the taxa that none of its samples has. Elsewhere an absent column is a mistake."""
+    if sheet.names is None:
+        return False
+    if not isinstance(sheet.block, np.ndarray):
+        return True
+    return roles.genes_or_taxa and not (sheet.block < 0).any()
+
+
+def _with_zeros(table: Table, recipe: Recipe, log: Log) -> Table:
+    """The map's features, with zeros for those that are absent, and then the features that the map lacks."""
+    source, wanted = table.sheet.source, recipe.features
+    places = _places(wanted, table.features, any_case=True)
+    absent = [wanted[place] for place in np.flatnonzero(places == ABSENT)]
+    if len(absent) == len(wanted) or recipe.levels:
+        rank = " If the map was fitted with --rank, give that here too." if ";" in wanted[-1] else ""
+        raise DataError(
+            f"{source} does not have the map's features, {listed(wanted, 3)}; "
+            f"its own are {listed(table.features, 3)}.{rank}"
+        )
+    if absent:
+        log.warnings.append(
+            f"{source} lacks {len(absent):,} of the map's {len(wanted):,} features, which count as 0: {listed(absent)}"
+        )
+    extra = np.setdiff1d(np.arange(len(table.features)), places)
+    values = _rearranged(table.values, np.concatenate([places, extra]))
+    return replace(table, values=values, features=[*wanted, *(table.features[place] for place in extra)])
+
+
+def _rearranged(values: Features, places: Ints) -> Features:
+    """Those columns. ABSENT, as an index, is the column of zeros that is put last."""
+    zeros = np.zeros((values.shape[0], 1))
+    if isinstance(values, np.ndarray):
+        return np.hstack([values, zeros])[:, places]
+    from scipy.sparse import csr_array, hstack
+
+    return csr_array(hstack([values, csr_array(zeros)]))[:, places].sorted_indices()

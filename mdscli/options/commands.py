@@ -20,7 +20,7 @@ PLOT_RESULT = [
     *Joining.options("metadata", "metadata_id", "labels"),
 ]
 PROJECT = [
-    *Roles.options("id", "no_id", "label", "no_label"),
+    *Roles.options("id", "no_id", "label", "no_label", "no_totals", "rank"),
     *Measuring.options("missing"),
     *Joining.options(),
     *Reading.options(),

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 
 from mdscli.options.groups import Group, option
-from mdscli.options.rules import COLUMN, COLUMNS, FLAG, ColumnName, ColumnNames
+from mdscli.options.rules import COLUMN, COLUMNS, FLAG, ColumnName, ColumnNames, choice
+
+RANKS = ("kingdom", "phylum", "class", "order", "family", "genus", "species", "strain")
+_RANK = choice(*RANKS, aliases={"domain": "kingdom", "sgb": "strain"}, metavar="RANK")
 
 
 @dataclass(frozen=True)
@@ -15,11 +18,18 @@ class Roles(Group):
     label: ColumnName | None = option(None, COLUMN, "The column of groups, which colours a figure.", common=True)
     no_label: bool = option(False, FLAG, "Take no column as the label.")
     features: ColumnNames = option((), COLUMNS, "The columns to measure by, such as 2-5,mass. Default: all numeric.")
+    include: ColumnNames = option((), COLUMNS, "Columns to measure by as well, whatever was inferred.")
     exclude: ColumnNames = option((), COLUMNS, "Columns to carry along but not measure by.")
+    no_totals: bool = option(False, FLAG, "No row or column sums up the others.")
+    rank: str | None = option(None, _RANK, "Measure by the taxa of this rank: {choices}.")
 
-    # Not options: what the rest of the run needs of the columns.
+    # Not options: what the rest of the run knows or needs of the columns.
     text_features: bool = False  # the metric can measure text
     reserved: tuple[ColumnName, ...] = ()  # never features, and perhaps not in this file at all
+    labelled_elsewhere: bool = False  # by --labels or the metadata
+    foreign_maps: bool = True  # another tool's numbered axes are coordinates, and not features like any others
+    genes_or_taxa: bool = False  # the columns are such, so none of them keeps the books
+    in_header: frozenset[str] = frozenset()  # what --include and --exclude named, in lower case, before --transpose
 
     def __post_init__(self) -> None:
         for role in ("id", "label"):

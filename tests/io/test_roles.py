@@ -85,11 +85,6 @@ def test_a_dominant_feature_earns_a_warning(cli):
     assert cli.err == ""
 
 
-def test_a_column_of_totals_earns_a_warning(cli):
-    cli(f"embed {saved({'x': X, 'y': Y, 'Total': X + Y})} -q")
-    assert "'Total' sums up" in cli.err
-
-
 def test_repeated_names_keep_every_column(cli):
     out, fit = cli.embed(write("t.csv", "x,x,note,note\n1.5,2,a,b\n3,1,a,c\n0,4,a,b\n"))
     assert fit["features"] == ["x", "x.1"] and list(out["note.1"]) == list("bcb") and "renamed" in cli.err

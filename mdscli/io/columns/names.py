@@ -1,50 +1,22 @@
-"""What a column's name says about it, and columns as options name them."""
+"""A name for every column, and columns as options name them."""
 
 import re
+import shlex
+from collections import Counter
 from collections.abc import Sequence
 
 from mdscli.errors import UsageError, listed
+from mdscli.io.columns.axes import axis_columns, is_own_map  # noqa: F401
+from mdscli.io.columns.vocabulary import Named, named_like_id, names_a_role  # noqa: F401
 from mdscli.model.log import Log
-from mdscli.model.maps import axis_names
 from mdscli.model.sheet import Sheet, find_column
-from mdscli.options.rules import ColumnNames
+from mdscli.options.rules import ColumnName, ColumnNames
 
-_ID = r"(?i:#?\s*((sample|feature|otu|row)[ _.-]?)?id|unnamed: 0|\.\.\.1|row\.?names)"
-_KEY = rf"{_ID}|(?i:#?sample([ _.-]?name)?)|.*([ _.-](?i:id)|[a-z]I[dD])|[FI]ID"
-_LABEL = r"(?i:labels?|class|species|target|group|cluster|category)"
-_TOTAL = r"(?i:((grand|sub|col|column|row)[ -]?)?(totals?|sums?)\b.*|gesamt|summe|合计|总计|合計)"
-
-named_like_id = re.compile(_ID).fullmatch
-named_like_key = re.compile(_KEY).fullmatch  # plot_id, CustomerID: it may repeat, but it is never a measurement
-named_like_label = re.compile(_LABEL).fullmatch
-named_like_total = re.compile(_TOTAL).fullmatch
-names_a_role = re.compile(f"{_KEY}|{_LABEL}").fullmatch
+named_like_total = Named.TOTAL.fits
 
 
 def is_pair_header(names: Sequence[str] | None) -> bool:
     return [name.strip().lower() for name in (names or [])[:3]] == ["a", "b", "distance"]
-
-
-def _first_columns(names: Sequence[str]) -> dict[str, int]:
-    return {name: column for column, name in reversed(list(enumerate(names)))}
-
-
-def axis_columns(names: Sequence[str] | None) -> list[int]:
-    """Where MDS1, MDS2, ... stand. A table that has them is a map."""
-    if not names or "MDS1" not in names:
-        return []
-    columns = _first_columns(names)
-    found = []
-    for axis in axis_names(len(names)):
-        if axis not in columns:
-            break
-        found.append(columns[axis])
-    return found
-
-
-def is_own_map(names: Sequence[str] | None) -> bool:
-    """As mdscli writes it: the id, then the axes. Another program may have moved the columns."""
-    return axis_columns(names)[:1] == [1]
 
 
 def positional_names(width: int) -> list[str]:
@@ -53,44 +25,86 @@ def positional_names(width: int) -> list[str]:
 
 def column_names(sheet: Sheet, log: Log) -> list[str]:
     """A different name for every column."""
-    names = positional_names(sheet.numbers.shape[1])
     if sheet.names is None:
-        return names
-    wanted = [name or fallback for name, fallback in zip(sheet.names, names, strict=True)]
+        return positional_names(sheet.width)
+    wanted = [name or f"V{position}" for position, name in enumerate(sheet.names, 1)]
     if not sheet.names[0] and "id" not in sheet.names:
         wanted[0] = "id"
-    taken: set[str] = set()
-    for column, name in enumerate(wanted):
-        names[column] = free_name(name, taken)
-        taken.add(names[column])
-    if renamed := [f"{old} → {new}" for old, new in zip(wanted, names, strict=True) if old != new]:
-        log.warnings.append(f"{sheet.source}: renamed repeated columns: {listed(renamed)}")
+    taken = set(wanted)
+    if len(taken) == len(wanted):
+        return wanted
+    names, copies = [], Counter[str]()
+    for name in wanted:
+        names.append(free_name(name, taken, copies[name]) if copies[name] else name)
+        taken.add(names[-1])
+        copies[name] += 1
+    renamed = [f"{old} → {new}" for old, new in zip(wanted, names, strict=True) if old != new]
+    log.warnings.append(f"{sheet.source}: renamed repeated columns: {listed(renamed)}")
     return names
 
 
-def free_name(name: str, taken: set[str]) -> str:
+def free_name(name: str, taken: set[str], first_copy: int = 1) -> str:
     """The name itself, or name.1, name.2, ... if that is taken."""
-    copy, free = 0, name
+    copy, free = first_copy, name
     while free in taken:
-        copy += 1
         free = f"{name}.{copy}"
+        copy += 1
     return free
 
 
-def find_columns(names: Sequence[str], wanted: ColumnNames, option: str) -> list[int]:
-    """Names, positions and ranges such as 2-5, in a list or between commas."""
-    if isinstance(wanted, str | int):
-        wanted = [wanted] if wanted in names else str(wanted).split(",")
-    known = _first_columns(names)
+def numbered_alike(names: Sequence[str], column: int) -> bool:
+    """Whether a name is one of a series, as Q7 is beside Q8. Such columns are all of one kind."""
+    stem = names[column].rstrip("0123456789")
+    neighbours = [*names[max(column - 1, 0) : column], *names[column + 1 : column + 2]]
+    return stem != names[column] and any(name.rstrip("0123456789") == stem for name in neighbours)
+
+
+def listed_columns(names: Sequence[str], wanted: ColumnNames) -> list[ColumnName]:
+    """The items of a Python list, or of text with commas that is not itself a column's name."""
+    if isinstance(wanted, str):
+        return [wanted] if wanted in names else [part.strip() for part in wanted.split(",")]
+    return [wanted] if isinstance(wanted, int) else list(wanted)
+
+
+def find_columns(names: Sequence[str], wanted: ColumnNames, option: str, has_index: bool = False) -> list[int]:
+    """The columns that an option lists by name, by position from 1, or by a range of positions such as 2-5.
+
+    A Python integer is a position even where the columns are labelled by numbers, and a DataFrame's index has no
+    position. So `features=[1, 2]` means the same in every frame.
+    """
+    parts = listed_columns(names, wanted)
+    if not parts:
+        return []
+    skipped = int(has_index)
+    width = len(names) - skipped
+    if all(isinstance(part, int) and part > width for part in parts):
+        parts = list(map(str, parts))  # they can only be labels, such as years
+    known = {name: column for column, name in reversed(list(enumerate(names)))}
     found: list[int] = []
-    for part in (str(part).strip() for part in wanted):
-        if part in known:
-            found.append(known[part])
-        elif span := re.fullmatch(r"(\d+)-(\d*)", part):
-            first, last = int(span[1]), int(span[2] or len(names))
-            if not 1 <= first <= last <= len(names):
-                raise UsageError(f"{option}: the range {part} is not within the {len(names):,} columns")
-            found.extend(range(first - 1, last))
+    for part in parts:
+        text = str(part).strip()
+        if isinstance(part, str) and text in known:
+            found.append(known[text])
+        elif span := re.fullmatch(r"(\d+)(-(\d*))?", text):
+            first = int(span[1])
+            last = int(span[3] or width) if span[2] else first
+            if not 1 <= first <= last <= width:
+                raise UsageError(f"{option}: there is no column {text}. Positions go from 1 to {width:,}")
+            found.extend(range(first - 1 + skipped, last + skipped))
         else:
-            found.append(find_column(names, part, option))
+            found.append(find_column(names, text, option))
     return list(dict.fromkeys(found))
+
+
+def as_typed(option: str, names: Sequence[str], columns: Sequence[int], given: ColumnNames = ()) -> str:
+    """An option that lists these columns, ready to be pasted into a shell.
+
+    A repeated option keeps only its last value, so the advice restates what the user has `given` it.
+    """
+    parts = [str(part) for part in listed_columns(names, given)]
+    parts += [str(column + 1) if "," in names[column] else names[column] for column in columns]
+    return f"{option} {shell_word(','.join(parts))}"
+
+
+def shell_word(text: str) -> str:
+    return text if re.fullmatch(r"\w[\w,.-]*", text) else shlex.quote(text)

@@ -37,6 +37,8 @@ class Joins:
         """The roles that the input itself must fill. One that names a column of the metadata is filled later."""
         if self.options.labels is not None:
             roles.forbid(["label", "no_label"], "contradicts --labels")
+        if self.options.labels is not None or self._in_metadata(roles.label):
+            roles = replace(roles, labelled_elsewhere=True)
         for role in ("id", "label"):
             if name := self._in_metadata(getattr(roles, role)):
                 roles = replace(roles, given=roles.given - {role}, reserved=(*roles.reserved, name), **{role: None})  # type: ignore[arg-type]

@@ -1,0 +1,102 @@
+"""Patterns in a column's values that measurements do not show."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from mdscli.io.text.cells import is_whole
+from mdscli.model.arrays import Floats
+
+NEARLY_ALL = 0.9
+RARE = 1e-3  # a pattern that chance would give less often than this is no accident
+HEAD = 1000  # most columns fail a test in their first rows, which spares a pass over them all
+FEWEST_RISING = 6  # shuffled, so many values rise once in 720 times
+FEWEST_IN_DESIGN = 12
+RUNS_PER_EXCEPTION = 8  # a design may have lost a row here and there
+CODE_DIGITS = 5
+MOST_RATING = 10
+MOST_CLASSES = 20
+ROWS_PER_CLASS = 5
+
+
+def hardly_repeats(values: Sequence[object] | Floats) -> bool:
+    sample = values[: 20 * HEAD]
+    return len(set(sample)) >= NEARLY_ALL * len(sample)
+
+
+def counts_rows(values: Floats) -> bool:
+    """1, 2, 3, ... A run that starts elsewhere needs to be longer to be no accident."""
+    if len(values) < 3 or values[1] - values[0] != 1 or not (values[0] in (0, 1) or len(values) > 4):
+        return False
+    return is_whole(values[:1]) and bool((np.diff(values) == 1).all())
+
+
+def rises(values: Floats) -> bool:
+    return len(values) >= FEWEST_RISING and bool((np.diff(values) > 0).all())
+
+
+def counts_upwards(values: Floats) -> bool:
+    """Never falling, and mostly by steps of one where they rise: 1 1 2 3 3 4 7."""
+    steps = np.diff(values)
+    return len(values) > 2 and bool((steps >= 0).all() and 2 * (steps == 1).sum() > np.count_nonzero(steps))
+
+
+def counts_with_gaps(values: Floats) -> bool:
+    """1, 2, 3, 5, 6, 9, ...: what is left of a count when rows have been deleted."""
+    return rises(values) and counts_upwards(values)
+
+
+def numbers_its_groups(values: Floats) -> bool:
+    """1 1 1 2 2 3 3 3 3 ..., to more groups than a rating that the table was sorted by would have levels."""
+    return bool(values[0] == 1 and values[-1] > MOST_RATING and np.isin(np.diff(values), (0, 1)).all())
+
+
+def avoids_repeats(values: Floats) -> bool:
+    """All different, in a range so narrow that measured whole numbers would have met: the birthday problem."""
+    if len(np.unique(values[:HEAD])) < len(values[:HEAD]) or len(np.unique(values)) < len(values):
+        return False
+    log_chance = np.log1p(-np.arange(len(values)) / (np.ptp(values) + 1)).sum()
+    return bool(log_chance < math.log(RARE))
+
+
+def are_long_codes(values: Floats) -> bool:
+    """Different numbers that all have the same many digits, as student numbers do, and are not rounded."""
+    digits = {len(str(int(value))) for value in (values.min(), values.max())}
+    is_long = len(digits) == 1 and min(digits) >= CODE_DIGITS
+    return is_long and len(values) >= FEWEST_RISING and hardly_repeats(values) and bool((values % 10).any())
+
+
+def follows_a_design(values: Floats) -> bool:
+    """Levels that take turns, as in 1 1 7 7 14 14 1 1 ..., or that all occur equally often in any order."""
+    if len(values) < FEWEST_IN_DESIGN:
+        return False
+    import pandas as pd
+
+    codes, levels = pd.factorize(values)  # numbered in the order in which they first appear
+    counts = np.bincount(codes)
+    if len(levels) < 2 or np.median(counts) < 2:
+        return False
+    if counts.min() == counts.max() and _log_chance_of_balance(len(levels), int(counts[0])) < math.log(RARE):
+        return True
+    starts = np.flatnonzero(np.diff(codes, prepend=-1))
+    lengths, turns = np.diff(starts, append=len(codes)), codes[starts]
+    odd_lengths = len(lengths) - np.bincount(lengths).max()
+    out_of_turn = ((np.diff(turns) != 1) & (turns[1:] != 0)).sum()
+    # Two levels cannot help taking turns, so they are allowed fewer exceptions.
+    return bool(odd_lengths + out_of_turn <= len(starts) // (RUNS_PER_EXCEPTION * (3 if len(levels) == 2 else 1)))
+
+
+def _log_chance_of_balance(levels: int, each: int) -> float:
+    """That equally likely levels all come up equally often: the multinomial n! / (each!^levels · levels^n)."""
+    rows = levels * each
+    return math.lgamma(rows + 1) - levels * math.lgamma(each + 1) - rows * math.log(levels)
+
+
+def looks_like_classes(values: Floats) -> bool:
+    """A few whole numbers, each often repeated. Over ten of them must also be small, or they are a measurement."""
+    for part in (values[:HEAD], values):
+        levels = np.unique(part[~np.isnan(part)])
+        if len(levels) > min(MOST_CLASSES, len(values) // ROWS_PER_CLASS) or (levels % 1).any():
+            return False
+    return len(levels) > 1 and bool(len(levels) <= MOST_RATING or levels[0] <= MOST_CLASSES)

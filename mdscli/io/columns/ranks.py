@@ -1,0 +1,126 @@
+"""--rank: features that are lineages, such as k__Bacteria|p__Firmicutes, brought to one taxonomic rank."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mdscli.errors import DataError, UsageError, counted, listed
+from mdscli.model.arrays import Features
+from mdscli.model.datasets import Table
+from mdscli.model.log import Log
+from mdscli.options.roles import RANKS
+
+Lineage = tuple[str, ...]  # the taxa from the top down, as written
+
+_SEPARATOR = re.compile(r"\s*[|;]\s*")
+_CONFIDENCE = re.compile(r"\(\d+(\.\d+)?\)")  # mothur's Bacteria(100)
+_PREFIX = re.compile(r"(sk|[dkpcofgst])(__|:)|D_(\d+)__")
+_DEPTHS = {"sk": 0, "d": 0} | {letter: depth for depth, letter in enumerate("kpcofgst")}
+_UNKNOWN = ("", "__", "na", "unassigned", "unclassified", "unknown")
+ROUNDING = 0.99  # a printed parent may fall a little short of its child
+
+
+def at_rank(table: Table, rank: str | None, log: Log) -> Table:
+    """Nested ranks count each read once at every rank, so one is picked. Other lineages are summed up to it."""
+    is_nested = _is_nested(table)
+    if rank is None:
+        if is_nested:
+            ranks = _ranks_present(list(map(_lineage, table.features)))
+            raise DataError(
+                f"{table.sheet.source} holds taxa of nested ranks, so each read counts several times. "
+                f"Give --rank {ranks[-1]}" + (f", or one of {listed(ranks[:-1], len(RANKS))}" if ranks[1:] else "")
+            )
+        return table
+    lineages = [_lineage(text) for text in (table.features if is_nested else _lineage_texts(table))]
+    ranks = _ranks_present(lineages)
+    if rank not in ranks:
+        found = (
+            f"Its ranks: {listed(ranks, len(RANKS))}"
+            if ranks
+            else "It has no lineages such as k__Bacteria;p__Firmicutes"
+        )
+        raise UsageError(f"--rank: {table.sheet.source} has no taxa of the rank {rank}. {found}")
+    depth = RANKS.index(rank)
+    if is_nested:
+        kept = [place for place, lineage in enumerate(lineages) if lineage and _depths(lineage)[-1] == depth]
+        values, features = table.values[:, kept], [table.features[place] for place in kept]
+    else:
+        values, features = _summed(table.values, [_cut(lineage, depth) for lineage in lineages])
+    log.notes.append(f"rank {rank}, from {counted(len(lineages), 'feature')}")
+    return replace(table, values=values, features=features)
+
+
+def _is_nested(table: Table) -> bool:
+    """Whether some features are the parents of others, and hold all that these do.
+
+    A table of one rank may also have `k__Bacteria` beside its phyla, for the reads that got no further.
+    """
+    children = [place for place, name in enumerate(table.features) if "|" in name or ";" in name]
+    if not children:
+        return False
+    places = {_lineage(name): place for place, name in enumerate(table.features)}
+    pairs = [(places.get(_lineage(table.features[child])[:-1] or ("",), -1), child) for child in children]
+    pairs = [(parent, child) for parent, child in pairs if parent >= 0 and _is_whole_lineage(table.features[parent])]
+    if not pairs:
+        return False
+    parents, their_children = np.array(pairs).T
+    sizes = np.nan_to_num(table.values.sum(axis=0))
+    held = np.bincount(parents, sizes[their_children], len(sizes))
+    return bool((sizes >= ROUNDING * held).all())
+
+
+def _is_whole_lineage(text: str) -> bool:
+    """Not padded with empty ranks, as QIIME 2's `k__Bacteria;__;__` is."""
+    return len(_lineage(text)) == len(_SEPARATOR.split(text.strip(" ;")))
+
+
+def _lineage_texts(table: Table) -> Sequence[str]:
+    """A BIOM table has them beside the features' ids. Elsewhere they are the features' names."""
+    sheet = table.sheet
+    if sheet.lineages is None:
+        return table.features
+    columns = sheet.features or range(sheet.width - len(sheet.lineages), sheet.width)
+    by_name = {table.names[column]: lineage for column, lineage in zip(columns, sheet.lineages, strict=True)}
+    return [by_name.get(name, "") for name in table.features]
+
+
+def _lineage(text: str) -> Lineage:
+    """As far down as it is known."""
+    taxa = _SEPARATOR.split(_CONFIDENCE.sub("", text).strip(" ;"))
+    while taxa and _PREFIX.sub("", taxa[-1]).lower() in _UNKNOWN:
+        taxa.pop()
+    return tuple(taxa)
+
+
+def _depths(lineage: Lineage) -> list[int]:
+    """Each taxon's place in RANKS: by its prefix, or else by its position."""
+    depths = []
+    for position, taxon in enumerate(lineage):
+        prefix = _PREFIX.match(taxon)
+        depths.append(position if prefix is None else _DEPTHS[prefix[1]] if prefix[1] else int(prefix[3]))
+    return depths
+
+
+def _ranks_present(lineages: list[Lineage]) -> list[str]:
+    """A lone name with no prefix is no lineage."""
+    real = (lineage for lineage in set(lineages) if len(lineage) > 1 or (lineage and _PREFIX.match(lineage[0])))
+    depths = {depth for lineage in real for depth in _depths(lineage)}
+    return [rank for depth, rank in enumerate(RANKS) if depth in depths]
+
+
+def _cut(lineage: Lineage, depth: int) -> str:
+    """A taxon that is not known so far down stays with the others that stop where it does, as in QIIME 2."""
+    taxa = [taxon for taxon, own in zip(lineage, _depths(lineage), strict=True) if own <= depth]
+    return ";".join(_lineage(";".join(taxa))) or "Unassigned"
+
+
+def _summed(values: Features, groups: list[str]) -> tuple[Features, list[str]]:
+    """The sum of each group's columns, and the groups' names."""
+    from scipy.sparse import csr_array
+
+    places = {group: place for place, group in enumerate(dict.fromkeys(groups))}
+    cells = (np.arange(len(groups)), [places[group] for group in groups])
+    membership = csr_array((np.ones(len(groups)), cells), shape=(len(groups), len(places)))
+    return values @ membership, list(places)

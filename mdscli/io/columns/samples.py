@@ -1,0 +1,166 @@
+"""Tables that have a row for each gene or taxon, and their samples in columns."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mdscli.errors import DataError, listed, quoted
+from mdscli.io.columns import patterns
+from mdscli.io.columns.axes import axis_columns, foreign_axes
+from mdscli.io.columns.bookkeeping import find_bookkeeping
+from mdscli.io.columns.headers import known_header, with_implied_header
+from mdscli.io.columns.names import listed_columns, numbered_alike, positional_names
+from mdscli.io.columns.vocabulary import FEATURE_ID, Named, named_like_key
+from mdscli.io.transposing import transposed
+from mdscli.model.log import Log
+from mdscli.model.sheet import Sheet
+from mdscli.options import Roles
+from mdscli.options.roles import RANKS
+from mdscli.options.rules import ColumnNames
+
+MOST = 0.8
+CELLS_TO_JUDGE = 200
+
+
+def with_samples_in_rows(sheet: Sheet, transpose: bool | None, roles: Roles, log: Log) -> tuple[Sheet, Roles]:
+    """The sheet as --transpose or --no-transpose has it, and the roles that are still to be filled in it."""
+    sheet = with_implied_header(sheet)
+    if transpose is None or sheet.features is not None:  # a format that settles the features has settled this too
+        return sheet, roles
+    feature_column = _feature_column(sheet)
+    if transpose:
+        return _transposed(sheet, feature_column, roles, log)
+    if feature_column is None:
+        return sheet, roles
+    names = sheet.names or []
+    annotation = [names[column] for column in Named.ANNOTATION.among(names, range(len(names)))]
+    wanted = {
+        str(part).casefold() for option in (roles.features, roles.include) for part in listed_columns(names, option)
+    }
+    reserved = [name for name in annotation if name.casefold() not in wanted]
+    # The rows may be nested ranks, whose sums are what the user has asked to map.
+    is_nested = any("|" in cell for cell in _some_cells(sheet, feature_column))
+    return sheet, replace(roles, reserved=(*roles.reserved, *reserved), no_totals=roles.no_totals or is_nested)
+
+
+def refuse_samples_in_columns(sheet: Sheet) -> None:
+    """For a table of which the user has not said which way it lies."""
+    if (column := column_of_genes_or_taxa(sheet)) is not None:
+        raise DataError(
+            f"{sheet.source} seems to have its samples in columns, and a row for each of "
+            f"{listed(sheet.head(3).text(column))} and so on. "
+            "Give --transpose to map the samples, or --no-transpose to map the rows"
+        )
+
+
+def column_of_genes_or_taxa(sheet: Sheet) -> int | None:
+    """The column that names the rows, if they are plainly such and have samples beside them, and no coordinates."""
+    column = _feature_column(sheet)
+    if column is None or axis_columns(sheet.names) or foreign_axes(sheet.names):
+        return None
+    return column if len(_samples(sheet, column, is_plain=True)) > 1 else None
+
+
+def _feature_column(sheet: Sheet) -> int | None:
+    """The column that names the rows, if they are plainly genes or taxa."""
+    if sheet.bare or sheet.features is not None or sheet.vectors or sheet.width < 2:
+        return None
+    if header := known_header(sheet.names):
+        return header.id_column if header.samples_in_columns else None
+    column = 1 if patterns.counts_rows(sheet.column(0)) and 1 in sheet.text_columns else 0
+    cells = _some_cells(sheet, column)
+    if sum(map(bool, map(FEATURE_ID.fullmatch, cells))) >= MOST * len(cells):
+        return column
+    if sheet.names is None or not patterns.hardly_repeats(cells):
+        return None
+    others = sheet.names[column + 1 :][:CELLS_TO_JUDGE]
+    over_samples = column in sheet.text_columns and sum(map(Named.SAMPLE.fits, others)) >= MOST * len(others)
+    return column if over_samples or Named.FEATURES.fits(sheet.names[column]) else None
+
+
+def _some_cells(sheet: Sheet, column: int) -> list[str]:
+    return sheet.take(np.arange(0, sheet.height, sheet.height // CELLS_TO_JUDGE + 1)).text(column)
+
+
+def _transposed(sheet: Sheet, feature_column: int | None, roles: Roles, log: Log) -> tuple[Sheet, Roles]:
+    name_column = _name_column(sheet) if feature_column is None else feature_column
+    names = sheet.names or positional_names(sheet.width)
+    included, excluded = _in_header(sheet, roles.include), _in_header(sheet, roles.exclude)
+    samples = sorted({*_samples(sheet, name_column, feature_column is not None), *included} - {*excluded, name_column})
+    if not samples:
+        raise DataError(f"{sheet.source} has no column of numbers that --transpose could make a row of")
+    left_out = sorted(set(range(sheet.width)).difference(samples, [name_column]))
+    titles = listed([quoted(names[column] or str(column + 1)) for column in left_out])
+    log.notes.append(f"transposed, without {titles}" if left_out else "transposed")
+    lineages = _lineages(sheet, name_column, left_out) if roles.rank else None
+    roles = replace(
+        roles,
+        in_header=frozenset(names[column].casefold() for column in (*included, *excluded)),
+        genes_or_taxa=feature_column is not None,
+    )
+    return replace(transposed(sheet, name_column, samples), lineages=lineages), roles
+
+
+def _name_column(sheet: Sheet) -> int | None:
+    """The first column, unless it is a sample like the others. Wavelengths and years name rows as well as words do."""
+    if sheet.bare:
+        return None
+    if 0 in sheet.text_columns:
+        return 0
+    first = sheet.column(0)
+    if sheet.names is None:
+        return 0 if patterns.counts_rows(first) else None
+    name = sheet.names[0]
+    if not name or named_like_key(name) or Named.QUANTITY.fits(name) or patterns.counts_rows(first):
+        return 0
+    if numbered_alike(sheet.names, 0):
+        return None
+    is_in_order = patterns.rises(first) or patterns.rises(-first)
+    return 0 if is_in_order or 0 in find_bookkeeping(sheet, [0, *range(1, min(sheet.width, 10))]) else None
+
+
+def _samples(sheet: Sheet, name_column: int | None, is_plain: bool) -> list[int]:
+    """The columns that are no annotation. If the rows are plainly genes or taxa, names of annotation can be trusted."""
+    header = known_header(sheet.names)
+    columns = [column for column in range(header.width if header else 0, sheet.width) if column != name_column]
+    annotation = sheet.text_columns.intersection(columns)
+    if not is_plain and 2 * len(annotation) >= len(columns):
+        annotation = frozenset(column for column in annotation if np.isnan(sheet.column(column)).all())
+        if 2 * len(annotation) >= len(columns):
+            return columns  # the samples themselves are described in words
+    columns = [column for column in columns if column not in annotation]
+    if is_plain and sheet.names:
+        names = sheet.names
+        columns = [column for column in columns if names[column] and not named_like_key(names[column])]
+        annotated = {*Named.ANNOTATION.among(names, columns), *_serials(sheet, columns)}
+        columns = [column for column in columns if column not in annotated]
+    return columns
+
+
+def _serials(sheet: Sheet, columns: list[int]) -> list[int]:
+    return [column for column in columns[:1] + columns[-1:] if patterns.counts_with_gaps(sheet.column(column))]
+
+
+def _in_header(sheet: Sheet, wanted: ColumnNames) -> list[int]:
+    """The columns of the file as it lies that an option names. The rest of its list must be features."""
+    places = {name.casefold(): column for column, name in enumerate(sheet.names or ()) if not name.isdecimal()}
+    keys = (str(part).casefold() for part in listed_columns(sheet.names or (), wanted))
+    return [places[key] for key in keys if key in places]
+
+
+def _lineages(sheet: Sheet, name_column: int | None, annotation: Sequence[int]) -> list[str] | None:
+    """Each row's taxonomy: from one column, from a column for each rank, or from the row's own name."""
+    names = sheet.names or [""] * sheet.width
+    if whole := Named.LINEAGE.among(names, annotation):
+        return sheet.text(whole[0])
+    by_rank = {names[column].lower().replace("domain", "kingdom"): column for column in annotation}
+    prefixes = {letter: by_rank[rank] for letter, rank in zip("kpcofgst", RANKS, strict=True) if rank in by_rank}
+    if prefixes:
+        ranks = [[_prefixed(letter, cell) for cell in sheet.text(column)] for letter, column in prefixes.items()]
+        return [";".join(taxa) for taxa in zip(*ranks, strict=True)]
+    return None if name_column is None else sheet.text(name_column)
+
+
+def _prefixed(letter: str, taxon: str) -> str:
+    return taxon if "__" in taxon else f"{letter}__{taxon}"
