@@ -16,6 +16,7 @@ from mdscli.model.sheet import Sheet
 EDGE_COLUMNS = 15
 FEWEST_ROWS = 5
 PEER_RATIO = 20
+NARROW = 0.01  # student numbers share their first digits, as few measurements do
 YEARS = (1900, 2100)
 
 
@@ -58,10 +59,11 @@ def _examine(sheet: Sheet, names: list[str], column: int, is_leading: bool) -> F
         return Finding.CALENDAR
     if Named.QUANTITY.fits(name) or numbered_alike(names, column):
         return None
-    if is_leading and patterns.are_long_codes(values) and not _has_peer(sheet, column):
-        return Finding.DOUBTFUL
     if Named.PERHAPS_NUMBERING.fits(name):
-        return _with_telling_name(values, is_leading)
+        return _with_telling_name(values, column == 0 or (is_leading and patterns.hardly_repeats(values)))
+    is_narrow = np.ptp(values) < NARROW * values.min()
+    if (is_leading or is_narrow) and patterns.are_long_codes(values) and not _has_peer(sheet, column):
+        return Finding.PATTERN if patterns.counts_with_gaps(values) else Finding.DOUBTFUL
     if YEARS[0] <= values.min() < values.max() <= YEARS[1] and not patterns.hardly_repeats(values):
         return Finding.CALENDAR
     return _by_values(values, is_leading)
@@ -76,12 +78,12 @@ def _whole_numbers(sheet: Sheet, column: int) -> Floats | None:
     return values if is_whole(values) and values.min() >= 0 and 2 * np.count_nonzero(values) >= len(values) else None
 
 
-def _with_telling_name(values: Floats, is_leading: bool) -> Finding | None:
+def _with_telling_name(values: Floats, stands_like_an_id: bool) -> Finding | None:
     """Under a name such as `No`, `index` or `block`, less evidence will do."""
     signs = (patterns.counts_upwards, patterns.avoids_repeats, patterns.are_long_codes, patterns.follows_a_design)
     if any(sign(values) for sign in signs):
         return Finding.NUMBERING
-    return Finding.DOUBTFUL if is_leading or patterns.rises(values) else None
+    return Finding.DOUBTFUL if stands_like_an_id or patterns.rises(values) else None
 
 
 def _by_values(values: Floats, is_leading: bool) -> Finding | None:
@@ -98,7 +100,10 @@ def _by_values(values: Floats, is_leading: bool) -> Finding | None:
     if patterns.numbers_its_groups(values):
         return Finding.PATTERN
     if not patterns.follows_a_design(values):
-        return None
+        is_sorted_by_group = (
+            values[0] == 1 and len(values) >= patterns.FEWEST_IN_DESIGN and patterns.counts_upwards(values)
+        )
+        return Finding.DOUBTFUL if is_leading and is_sorted_by_group else None
     if values.max() == len(np.unique(values)):  # 1, 2, 3, ...
         return Finding.PATTERN
     return Finding.DOUBTFUL if is_leading else Finding.DESIGN

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from mdscli.errors import DataError, UsageError, counted, listed
-from mdscli.model.arrays import Features
+from mdscli.model.arrays import Features, Floats
 from mdscli.model.datasets import Table
 from mdscli.model.log import Log
 from mdscli.options.roles import RANKS
@@ -66,7 +66,7 @@ def _is_nested(table: Table) -> bool:
     if not pairs:
         return False
     parents, their_children = np.array(pairs).T
-    sizes = np.nan_to_num(table.values.sum(axis=0))
+    sizes: Floats = np.nan_to_num(table.values.sum(axis=0))
     held = np.bincount(parents, sizes[their_children], len(sizes))
     return bool((sizes >= ROUNDING * held).all())
 
@@ -123,4 +123,4 @@ def _summed(values: Features, groups: list[str]) -> tuple[Features, list[str]]:
     places = {group: place for place, group in enumerate(dict.fromkeys(groups))}
     cells = (np.arange(len(groups)), [places[group] for group in groups])
     membership = csr_array((np.ones(len(groups)), cells), shape=(len(groups), len(places)))
-    return values @ membership, list(places)
+    return (values @ membership if isinstance(values, np.ndarray) else csr_array(values @ membership)), list(places)

@@ -1,5 +1,7 @@
 """Whether one line of numbers sums up others. A line is a row or, of a transposed array, a column."""
 
+from typing import Any
+
 import numpy as np
 
 from mdscli.io.columns.vocabulary import Named
@@ -8,8 +10,9 @@ from mdscli.model.arrays import Floats
 
 NAMED_TOLERANCE = 0.01  # its parts may have been rounded
 TOLERANCE = 0.002  # where nothing but the numbers speaks for a total
+SPREAD_TOLERANCE = 0.06  # a printed mean or deviation may be off by this share of the deviation
+# Without a name, sums must have so many parts, and so many terms in all, to be more than chance.
 FEWEST_PARTS = 3
-# Values that must add up by more than chance, times the parts of each: 3 of 3 parts will do, or 2 of 5.
 FEWEST_TERMS = 9
 
 
@@ -21,29 +24,39 @@ def sizes_of(lines: Floats) -> Floats:
     return sizes
 
 
-def is_sum_of_neighbours(lines: Floats, sizes: Floats, line: int, is_named: bool, fewest_telling: int = 2) -> bool:
+def is_sum_of_neighbours(lines: Floats, sizes: Floats, line: int, is_named: bool, fewest_sums: int = 2) -> bool:
     """Whether a line is the sum of a run just before it, of one just after it, or of all the others.
 
-    The sizes give the only run on each side that could add up, so only three sums are ever checked.
+    The sizes give the only run on each side that could add up, so no more than three are ever checked.
     """
-    tolerance = NAMED_TOLERANCE if is_named else TOLERANCE
-    before, after = np.arange(line)[::-1], np.arange(line + 1, len(lines))
-    runs = [side[: np.abs(np.cumsum(sizes[side]) - sizes[line]).argmin() + 1] for side in (before, after) if side.size]
-    for run in (*runs, np.concatenate([before, after])):
-        if len(run) < 2 or not np.isclose(sizes[run].sum(), sizes[line], rtol=10 * tolerance):
-            continue
-        present = ~np.isnan(lines[line])
-        claimed, parts = lines[line, present], np.nan_to_num(lines[run][:, present])
-        is_exact = not is_named and is_whole(parts)
-        matches = np.abs(parts.sum(axis=0) - claimed) <= (0 if is_exact else tolerance * np.abs(parts).sum(axis=0))
-        # A sum that one part makes up alone would also fit a mere copy of that part.
-        telling = (np.abs(parts).sum(axis=0) > 1.05 * np.abs(parts).max(axis=0)).sum()
-        if is_named and telling and matches.mean() >= 0.9:
-            return True
-        is_telling = len(run) >= FEWEST_PARTS and telling >= fewest_telling and telling * len(run) >= FEWEST_TERMS
-        if is_telling and matches.all():
-            return True
+    candidates = []
+    if line > 0:
+        candidates.append([slice(line - _run_length(sizes[line - 1 :: -1], sizes[line]), line)])
+    if line + 1 < len(lines):
+        candidates.append([slice(line + 1, line + 1 + _run_length(sizes[line + 1 :], sizes[line]))])
+    for runs in (*candidates, [slice(line), slice(line + 1, None)]):
+        if np.isclose(sum(sizes[run].sum() for run in runs), sizes[line], rtol=10 * NAMED_TOLERANCE):
+            parts = np.concatenate([lines[run] for run in runs])
+            if _adds_up(lines[line], parts, is_named, fewest_sums):
+                return True
     return False
+
+
+def _run_length(sizes: Floats, total: float) -> int:
+    return int(np.abs(np.cumsum(sizes) - total).argmin()) + 1
+
+
+def _adds_up(claimed: Floats, parts: Floats, is_named: bool, fewest_sums: int) -> bool:
+    present = ~np.isnan(claimed)
+    claimed, parts = claimed[present], np.nan_to_num(parts[:, present])
+    errors, magnitudes = np.abs(parts.sum(axis=0) - claimed), np.abs(parts).sum(axis=0)
+    # What one part makes up alone is no sum: it would fit a mere copy of that part too.
+    sums = int((magnitudes > (1 + 5 * NAMED_TOLERANCE) * np.abs(parts).max(axis=0)).sum())
+    if is_named:
+        return sums > 0 and bool((errors <= NAMED_TOLERANCE * magnitudes).mean() >= 0.9)
+    if len(parts) < FEWEST_PARTS or sums < fewest_sums or sums * len(parts) < FEWEST_TERMS:
+        return False
+    return bool((errors <= (0 if is_whole(parts) else TOLERANCE * magnitudes)).all())
 
 
 def towers_over(name: str, claimed: Floats, parts: Floats) -> bool:
@@ -53,20 +66,19 @@ def towers_over(name: str, claimed: Floats, parts: Floats) -> bool:
 
 
 def is_summary(name: str, claimed: Floats, parts: Floats) -> bool:
-    """Whether most values are what their row's name says: the parts' sum, mean, median, deviation or number."""
+    """Whether most values are what their line's name says: the parts' sum, mean, median, deviation or number."""
     import pandas as pd
 
     present = ~np.isnan(claimed) & (claimed != 0)
     if len(parts) < 2 or not present.any():
         return False
     claimed, frame = claimed[present], pd.DataFrame(parts[:, present])
-    spread = frame.std().to_numpy()
+    rounding = SPREAD_TOLERANCE * frame.std().to_numpy()
 
-    def mostly(expected: "pd.Series[float]", slack: Floats | float = 0) -> bool:
-        close = np.abs(claimed - expected) <= NAMED_TOLERANCE * expected.abs() + slack
-        return bool(2 * close.sum() > len(close))
+    def mostly(expected: "pd.Series[Any]", slack: Floats | float = 0) -> bool:
+        is_close = np.abs(claimed - expected) <= NAMED_TOLERANCE * expected.abs() + slack
+        return bool(2 * is_close.sum() > len(is_close))
 
-    rounding = 0.06 * spread  # it also covers the two ways to compute a deviation, from ten rows on
     return (
         (Named.TOTAL.fits(name) and mostly(frame.sum()))
         or (Named.MEAN.fits(name) and mostly(frame.mean(), rounding))

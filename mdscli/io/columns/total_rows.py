@@ -1,6 +1,7 @@
 """Rows that sum up others: totals, subtotals, and footers of means and deviations."""
 
 from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -85,11 +86,11 @@ def _proved(named: dict[RowName, list[int]], values: Floats) -> set[int]:
 
 
 def _nameless_totals(values: Floats) -> list[int]:
-    """If there is any total, the largest row is one."""
+    """If there is any total, the largest row is one, or the second largest beside a grand total."""
     if len(values) < FEWEST_ROWS:
         return []
     sizes = sizes_of(values)
-    if not is_sum_of_neighbours(values, sizes, int(sizes.argmax()), is_named=False):
+    is_total = partial(is_sum_of_neighbours, values, sizes, is_named=False)
+    if not any(map(is_total, np.argpartition(sizes, -2)[-2:].tolist())):
         return []
-    suspects = np.argsort(-sizes)[:MOST_SUSPECTS].tolist()
-    return [row for row in suspects if is_sum_of_neighbours(values, sizes, row, is_named=False)]
+    return list(filter(is_total, np.argsort(-sizes)[:MOST_SUSPECTS].tolist()))
