@@ -15,10 +15,12 @@ from mdscli.options.roles import RANKS
 Lineage = tuple[str, ...]  # the taxa from the top down, as written
 
 _SEPARATOR = re.compile(r"\s*[|;]\s*")
+_LAST_TAXON = re.compile(r"[|;][^|;]+$")
 _CONFIDENCE = re.compile(r"\(\d+(\.\d+)?\)")  # mothur's Bacteria(100)
 _PREFIX = re.compile(r"(sk|[dkpcofgst])(__|:)|D_(\d+)__")
 _DEPTHS = {"sk": 0, "d": 0} | {letter: depth for depth, letter in enumerate("kpcofgst")}
 _UNKNOWN = ("", "__", "na", "unassigned", "unclassified", "unknown")
+FEWEST_CHILDREN = 3  # before names with no prefix of a rank are taken as lineages
 ROUNDING = 0.99  # a printed parent may fall a little short of its child
 
 
@@ -57,23 +59,15 @@ def _is_nested(table: Table) -> bool:
 
     A table of one rank may also have `k__Bacteria` beside its phyla, for the reads that got no further.
     """
-    children = [place for place, name in enumerate(table.features) if "|" in name or ";" in name]
-    if not children:
+    names = table.features
+    parents = {place: _LAST_TAXON.sub("", name) for place, name in enumerate(names) if "|" in name or ";" in name}
+    places = {name: place for place, name in enumerate(names)} if parents else {}
+    pairs = [(places[parent], child) for child, parent in parents.items() if places.get(parent, child) != child]
+    if len(pairs) < FEWEST_CHILDREN and not any(_PREFIX.match(names[parent]) for parent, _ in pairs):
         return False
-    places = {_lineage(name): place for place, name in enumerate(table.features)}
-    pairs = [(places.get(_lineage(table.features[child])[:-1] or ("",), -1), child) for child in children]
-    pairs = [(parent, child) for parent, child in pairs if parent >= 0 and _is_whole_lineage(table.features[parent])]
-    if not pairs:
-        return False
-    parents, their_children = np.array(pairs).T
+    parent_places, child_places = np.array(pairs).T
     sizes: Floats = np.nan_to_num(table.values.sum(axis=0))
-    held = np.bincount(parents, sizes[their_children], len(sizes))
-    return bool((sizes >= ROUNDING * held).all())
-
-
-def _is_whole_lineage(text: str) -> bool:
-    """Not padded with empty ranks, as QIIME 2's `k__Bacteria;__;__` is."""
-    return len(_lineage(text)) == len(_SEPARATOR.split(text.strip(" ;")))
+    return bool((sizes >= ROUNDING * np.bincount(parent_places, sizes[child_places], len(sizes))).all())
 
 
 def _lineage_texts(table: Table) -> Sequence[str]:
