@@ -16,11 +16,11 @@ from mdscli.errors import DataError, PairError, UsageError, counted
 from mdscli.model.arrays import Floats, Index, Ints, Mask, spans, upper_tiles
 from mdscli.model.datasets import Matrix
 from mdscli.model.log import Log
+from mdscli.model.matrices import NOISE
 from mdscli.model.recipe import Step
 from mdscli.options import Matrices
 from mdscli.workers import Workers
 
-NOISE = 1e-6  # differences below this share of the largest value are rounding
 SLIGHTLY_NEGATIVE = 0.1  # an estimate such as Fst falls below 0 by less than this, or this share of its largest value
 
 

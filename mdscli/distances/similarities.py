@@ -8,6 +8,7 @@ from mdscli.distances.survey import Survey
 from mdscli.errors import DataError, PairError
 from mdscli.model.arrays import Floats, Index
 from mdscli.model.log import Log
+from mdscli.model.matrices import likely_self_similarity
 from mdscli.model.recipe import Step
 from mdscli.options import Matrices
 
@@ -49,7 +50,7 @@ def find_conversion(diagonal: Floats, found: Survey, options: Matrices, only_ran
     if own is None and not (only_ranks and options.similarity == "linear"):
         raise DataError(
             f"--similarity {options.similarity} needs each row's similarity to itself, which is not on the diagonal. "
-            f"Give it, as in --self-similarity {_likely_self_similarity(found.largest)}. With --self-similarity max, "
+            f"Give it, as in --self-similarity {likely_self_similarity(found.largest)}. With --self-similarity max, "
             "the closest pair counts as identical"
         )
     value = own if isinstance(own, float) else found.largest
@@ -60,11 +61,6 @@ def find_conversion(diagonal: Floats, found: Survey, options: Matrices, only_ran
         )
     log.summary["similarity"] = f"{options.similarity}, with {value:.10g} for a row and itself"
     return Conversion(options.similarity, np.full(len(diagonal), value), value)
-
-
-def _likely_self_similarity(largest: float) -> str:
-    """The next power of ten: 1 for shares, 10 for ratings, 100 for percentages."""
-    return f"{10 ** np.ceil(np.log10(max(largest, 1))):g}"
 
 
 def refuse_similarities(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +11,10 @@ from numpy.typing import NDArray
 
 from mdscli.errors import DataError
 from mdscli.io.frames import sheet_from_array
-from mdscli.memory import GrowingArray, release
-from mdscli.model.arrays import Floats, spans
+from mdscli.io.matrices.triangles import stacked_rows
+from mdscli.model.arrays import Floats
 from mdscli.model.sheet import Sheet
 
-ROWS_AT_ONCE = 64
 
 
 class Shape(NamedTuple):
@@ -37,16 +37,10 @@ def unfolded(values: NDArray[Any], count: int, shape: Shape, budget: int) -> Flo
     """The count × count matrix, with NaN outside the shape. It is on disk if it outgrows the budget."""
     if shape is SQUARE:
         return values.reshape(count, count)
-    square, start = GrowingArray(count, budget / 2, count), 0
-    for rows in spans(count, ROWS_AT_ONCE):
-        strip = np.full((rows.stop - rows.start, count), np.nan)
-        for row, cells in enumerate(strip, rows.start):
-            columns = shape.columns(row, count)
-            cells[columns.start : columns.stop] = values[start : start + len(columns)]
-            start += len(columns)
-        square.append(strip)
-        release(values)
-    return square.finish()
+    columns = [shape.columns(row, count) for row in range(count)]
+    ends = accumulate(map(len, columns))
+    rows = ((each.start, values[end - len(each) : end]) for each, end in zip(columns, ends, strict=True))
+    return stacked_rows(rows, count, values, budget)
 
 
 def sheet_from_condensed(values: NDArray[Any], source: str, budget: int) -> Sheet:

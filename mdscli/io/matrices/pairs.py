@@ -1,79 +1,105 @@
-"""Lists of pairs: two names and a distance on each row."""
+"""Lists of pairs: two names and a value on each row."""
 
-from itertools import chain
+import re
 
 import numpy as np
 
-from mdscli.errors import DataError, quoted
-from mdscli.io.columns.names import is_pair_header
-from mdscli.io.text.cells import is_whole, require_numbers
-from mdscli.memory import require_memory
-from mdscli.model.datasets import Matrix, Rows, id_keys
+from mdscli.errors import DataError, listed, quoted
+from mdscli.io.columns.names import as_typed, is_pair_header, positional_names
+from mdscli.io.matrices.pair_columns import Ends, PairColumns, find_ends, named_columns, usual_columns, value_columns
+from mdscli.io.matrices.pair_values import pair_matrices
+from mdscli.io.text.cells import require_numbers
+from mdscli.model.datasets import Matrix, Rows
+from mdscli.model.log import Log
+from mdscli.model.matrices import likely_self_similarity
 from mdscli.model.sheet import Sheet
-from mdscli.settings import Settings
+from mdscli.options import Matrices, Roles
+
+# PLINK's DST and PI_HAT are shares of alleles that two people have in common.
+_SIMILARITY = re.compile(r"(?i:similarity|sim|ani|aai|p?ident(ity)?|kinship|correlation|pi hat)|DST")
+_DISTANCE = re.compile(r"(?i)dist|dissim")
 
 
-def find_pairs(sheet: Sheet, settings: Settings, budget: int) -> Matrix | None:
-    if settings.from_ == "pairs" or (settings.from_ != "table" and is_pair_header(sheet.names)):
-        return _as_matrix(sheet, budget)
-    if settings.from_ is None and settings.id is None and _looks_like_pairs(sheet):
-        first, second, _ = _pair_columns(sheet)
+def pair_matrix(sheet: Sheet, options: Matrices, roles: Roles, budget: int, log: Log) -> Matrix | None:
+    """None if the sheet is not a list of pairs."""
+    names = sheet.names or positional_names(sheet.width)
+    columns = _declared_columns(sheet, names, options)
+    if columns is None and options.from_ is None and sheet.kind is None and not {"id", "features"} & roles.given:
+        columns = _evident_columns(sheet, names, options)
+    if columns is None:
+        return None
+    roles.forbid(["id", "label"], f"does not apply: {sheet.source} is a list of pairs, which has only names")
+    require_numbers(sheet, [column for column in columns[2:] if column is not None])
+    ends = Ends.of(sheet, columns.first, columns.second)
+    if options.similarity is None and _names_a_similarity(names[columns.value]):
         raise DataError(
-            f"{sheet.source}: columns {first + 1} and {second + 1} draw on the same names, as in a list of pairs and "
-            "their distances. Say which it is with --from pairs or --from table"
+            f"{sheet.source}: the column {quoted(names[columns.value])} is named like a similarity. Convert it with "
+            f"{_conversion_advice(sheet, columns.value, ends)}, or take it as a distance with --similarity none"
         )
-    return None
+    log.notes.append(f"pairs in {', '.join(names[column] for column in columns if column is not None)}")
+    values, weights = pair_matrices(sheet, columns, ends, options, budget, log)
+    id_sheet = Sheet.of_text(sheet.source, ["id"], [ends.ids])
+    return Matrix(id_sheet, ["id"], Rows(len(ends.ids), ends.ids), values, weights)
 
 
-def _pair_columns(sheet: Sheet) -> tuple[int, int, int]:
-    """The first three, unless row numbers or the distance stand before two columns of names."""
-    if 0 in sheet.worded or not {1, 2} <= sheet.worded:
-        return 0, 1, 2
-    return 1, 2, 3 if sheet.numbers.shape[1] > 3 else 0
-
-
-def _looks_like_pairs(sheet: Sheet) -> bool:
-    count, width = sheet.numbers.shape
-    *ends, value = _pair_columns(sheet)
-    if width < 3 or count < 3 or sheet.bare or sheet.triangle or value in sheet.worded:
-        return False
-    named = {*ends} <= sheet.worded
-    if not named and not (width <= 5 and all(is_whole(sheet.numbers[:100, column]) for column in ends)):
-        return False
-    first, second = (sheet.text(column) if named else sheet.numbers[:, column].tolist() for column in ends)
-    left, right = set[object](first), set[object](second)
-    size = len(left | right)
-    complete = count in (size * (size - 1) // 2, size * (size + 1) // 2, size * (size - 1), size * size)
-    if 2 * len(left & right) < min(len(left), len(right)) or not (named or complete):
-        return False
-    distinct = len(set(zip(first, second, strict=True)))
-    if named:  # categories such as yes and no also share their names, but their pairs repeat
-        return distinct > 0.9 * count and first != second
-    selves = sheet.numbers[sheet.numbers[:, 0] == sheet.numbers[:, 1], value]
-    return distinct == count and size > 3 and not selves.any()
-
-
-def _as_matrix(sheet: Sheet, budget: int) -> Matrix:
-    if sheet.numbers.shape[1] < 3:
+def _declared_columns(sheet: Sheet, names: list[str], options: Matrices) -> PairColumns | None:
+    if options.pairs:
+        return named_columns(names, options)
+    if options.from_ != "table" and is_pair_header(sheet.names):
+        return PairColumns(0, 1, 2)
+    if options.from_ != "pairs":
+        return None
+    if sheet.width < 3:
         raise DataError(f"{sheet.source}: a list of pairs needs three columns: two names and a distance")
-    *columns, value = _pair_columns(sheet)
-    require_numbers(sheet, [value])
-    ends = [id_keys(sheet.text(column)) for column in columns]
-    ids = list(dict.fromkeys(chain.from_iterable(zip(*ends, strict=True))))
-    if "" in ids:
-        raise DataError(f"{sheet.where(min(names.index('') for names in ends if '' in names))}: a name is missing")
-    what = f"a matrix of the {len(ids):,} names in {sheet.source}"
-    require_memory(8 * len(ids) ** 2, budget, what, "Raise --memory, or start from features with --landmarks.")
-    place = {name: row for row, name in enumerate(ids)}
-    first, second = (np.fromiter(map(place.__getitem__, names), int, len(names)) for names in ends)
-    values = sheet.numbers[:, value]
-    square = np.full((len(ids), len(ids)), np.nan)
-    square[first, second] = values
-    kept = square[first, second]
-    for row in np.flatnonzero((kept != values) & ~np.isnan(values))[:1]:
-        raise DataError(
-            f"{sheet.where(row)}: the pair {quoted(ends[0][row])} and {quoted(ends[1][row])} "
-            f"comes twice, with {values[row]:g} and {kept[row]:g}"
-        )
-    names = Sheet(sheet.source, ["id"], np.full((len(ids), 1), np.nan), {0: ids}, frozenset({0}))
-    return Matrix(names, ["id"], Rows(len(ids), ids), square)
+    usual, found = usual_columns(sheet), find_ends(sheet)
+    if found and found[:2] != usual[:2]:
+        raise _which_columns(sheet, names, *found, options)
+    return usual
+
+
+def _evident_columns(sheet: Sheet, names: list[str], options: Matrices) -> PairColumns | None:
+    """Only distances are zero for every self-pair, so a complete list that has such speaks for itself."""
+    found = find_ends(sheet)
+    if found is None:
+        return None
+    first, second, ends = found
+    if ends.is_complete and ends.is_self.sum() == len(ends.ids):
+        column = _likeliest_value(sheet, names, first, second)
+        if not sheet.column(column)[ends.is_self].any():
+            return PairColumns(first, second, column)
+    raise _which_columns(sheet, names, first, second, ends, options)
+
+
+def _likeliest_value(sheet: Sheet, names: list[str], first: int, second: int) -> int:
+    candidates = value_columns(sheet, first, second)
+    distances = [column for column in candidates if _DISTANCE.search(names[column])]
+    similarities = [column for column in candidates if _names_a_similarity(names[column])]
+    return (distances[:1] or similarities[-1:] or candidates)[0]
+
+
+def _which_columns(sheet: Sheet, names: list[str], first: int, second: int, ends: Ends, options: Matrices) -> DataError:
+    value = _likeliest_value(sheet, names, first, second)
+    advice = as_typed("--pairs", names, [first, second, value])
+    if options.similarity is None and _names_a_similarity(names[value]):
+        advice += " " + _conversion_advice(sheet, value, ends)
+    elif PairColumns(first, second, value) == usual_columns(sheet):
+        advice += " (or --from pairs)"
+    others = [names[column] for column in value_columns(sheet, first, second) if column != value]
+    return DataError(
+        f"{sheet.source}: the columns {quoted(names[first])} and {quoted(names[second])} draw on the same names, as in "
+        f"a list of pairs. If it is one, name its columns: {advice}"
+        + (f". The values might also be {listed(others, 10)}" if others else "")
+        + ". Otherwise give --from table"
+    )
+
+
+def _names_a_similarity(name: str) -> bool:
+    words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name))
+    return not _DISTANCE.search(name) and any(map(_SIMILARITY.fullmatch, [words, *words.split()]))
+
+
+def _conversion_advice(sheet: Sheet, column: int, ends: Ends) -> str:
+    values = np.nan_to_num(sheet.column(column))
+    if values[ends.is_self].any():
+        return "--similarity linear"
+    return f"--similarity linear --self-similarity {likely_self_similarity(values.max())}"

@@ -1,0 +1,156 @@
+"""Which columns of a sheet make a list of pairs: two of names, one of values, and perhaps one of weights."""
+
+import math
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mdscli.errors import UsageError
+from mdscli.io.columns.names import find_columns, is_pair_header, positional_names
+from mdscli.io.text.cells import is_whole
+from mdscli.model.arrays import Ints, Mask
+from mdscli.model.datasets import id_keys
+from mdscli.model.sheet import Sheet
+from mdscli.options import Matrices
+
+LEADING = 8  # the names stand within so many columns of the start
+NARROW = 5  # in a wider sheet, the weaker signs of a list are likelier to be chance
+SAMPLED_ROWS = 2000
+NEARLY_ALL = 0.9
+
+_names_an_end = re.compile(r"(?i).*id[ _.]?[12ab]|source|target|from|to").fullmatch
+
+
+class PairColumns(NamedTuple):
+    first: int
+    second: int
+    value: int
+    weight: int | None = None
+
+
+@dataclass(frozen=True)
+class Ends:
+    """The two names on each row, as positions in `ids`."""
+
+    ids: list[str]  # in the order in which they first appear
+    first: Ints
+    second: Ints
+
+    @classmethod
+    def of(cls, sheet: Sheet, first: int, second: int) -> Self:
+        import pandas as pd
+
+        cells = np.empty((sheet.height, 2), object)
+        cells[:, 0], cells[:, 1] = sheet.text(first), sheet.text(second)
+        codes, spellings = pd.factorize(cells.ravel())
+        places, ids = pd.factorize(np.array(id_keys(spellings.tolist()), object))
+        return cls(ids.tolist(), places[codes[0::2]], places[codes[1::2]])
+
+    @property
+    def is_self(self) -> Mask:
+        return np.equal(self.first, self.second)
+
+    @property
+    def share_names(self) -> bool:
+        """At least half of the names in the column that has fewer are in the other too."""
+        left, right = (np.bincount(side, minlength=len(self.ids)) > 0 for side in (self.first, self.second))
+        return bool(2 * (left & right).sum() >= min(left.sum(), right.sum()))
+
+    @property
+    def distinct_pairs(self) -> int:
+        return len(np.unique(self.first * len(self.ids) + self.second))
+
+    @property
+    def is_complete(self) -> bool:
+        """Every pair is there once: one way or both, with self-pairs or without."""
+        return len(self.first) in _complete_lengths(len(self.ids)) and self.distinct_pairs == len(self.first)
+
+
+def _complete_lengths(count: int) -> tuple[int, ...]:
+    return math.comb(count, 2), math.comb(count + 1, 2), count * (count - 1), count * count
+
+
+def named_columns(names: list[str], options: Matrices) -> PairColumns:
+    """Those that --pairs names."""
+    columns = find_columns(names, options.pairs, "--pairs")
+    if len(columns) not in (3, 4):
+        raise UsageError("--pairs takes three different columns, A,B,VALUE, or four, A,B,VALUE,WEIGHT")
+    return PairColumns(*columns)
+
+
+def name_columns(options: Matrices, names: list[str] | None, width: int) -> set[int]:
+    """The columns to keep as they are written, if the input is declared to be a list of pairs."""
+    if options.pairs:
+        with suppress(UsageError):  # it is raised once the columns are known for certain
+            return set(range(width)) - set(named_columns(names or positional_names(width), options)[2:])
+    if options.from_ == "pairs" or (options.from_ != "table" and is_pair_header(names)):
+        return set(range(width)) - {2}
+    return set()
+
+
+def usual_columns(sheet: Sheet) -> PairColumns:
+    """The first three, unless row numbers or the value stand before two columns of names."""
+    if 0 in sheet.text_columns or not {1, 2} <= sheet.text_columns:
+        return PairColumns(0, 1, 2)
+    return PairColumns(1, 2, 3 if sheet.width > 3 else 0)
+
+
+def value_columns(sheet: Sheet, first: int, second: int) -> list[int]:
+    """The columns of numbers: those after the names, then those before."""
+    return [column for column in (*range(second + 1, sheet.width), *range(first)) if column not in sheet.text_columns]
+
+
+def find_ends(sheet: Sheet) -> tuple[int, int, Ends] | None:
+    """Two columns that draw on the same names as a list of pairs does, and their contents."""
+    if sheet.width < 3 or sheet.height < 3 or sheet.bare or sheet.triangle:
+        return None
+    leading = range(min(sheet.width, LEADING))
+    named = [
+        column
+        for column in leading
+        if column in sheet.text_columns or (sheet.names and _names_an_end(sheet.names[column]))
+    ]
+    for first, second in combinations(named, 2):
+        if _meet_in_a_sample(sheet, first, second) and value_columns(sheet, first, second):
+            ends = Ends.of(sheet, first, second)
+            if _are_named_pairs(ends, sheet.width):
+                return first, second, ends
+    return _numbered_ends(sheet)
+
+
+def _meet_in_a_sample(sheet: Sheet, first: int, second: int) -> bool:
+    """This spares a large table the full comparison."""
+    sample = sheet.take(np.linspace(0, sheet.height - 1, min(sheet.height, SAMPLED_ROWS)).astype(int))
+    return not set(sample.text(first)).isdisjoint(sample.text(second))
+
+
+def _are_named_pairs(ends: Ends, width: int) -> bool:
+    if "" in ends.ids or not ends.share_names or ends.is_self.all():
+        return False
+    if ends.is_complete:
+        return len(ends.ids) > 2
+    if any(np.bincount(side).max() == 1 for side in (ends.first, ends.second)):
+        return False  # a table with ids, whose other column refers to them, as to a parent or a manager
+    # Answers such as yes and no also share their names, but their pairs repeat, and both may be the same.
+    is_judged_repeatedly = width <= NARROW and len(ends.ids) > 2 and not ends.is_self.any()
+    return ends.distinct_pairs > NEARLY_ALL * len(ends.first) or is_judged_repeatedly
+
+
+def _numbered_ends(sheet: Sheet) -> tuple[int, int, Ends] | None:
+    """Whole numbers are taken for names only in a complete list, where a row is at no distance from itself."""
+    counts = {root + step for root in map(math.isqrt, (sheet.height, 2 * sheet.height)) for step in (0, 1)}
+    if sheet.width > NARROW or not any(sheet.height in _complete_lengths(count) for count in counts):
+        return None
+    head = sheet.head(SAMPLED_ROWS)
+    for first, second in ((0, 1), (1, 2)):
+        values = value_columns(sheet, first, second)
+        if values and values[0] > second and is_whole(head.column(first)) and is_whole(head.column(second)):
+            ends = Ends.of(sheet, first, second)
+            own = sheet.column(values[0])[ends.is_self]
+            if len(ends.ids) > 3 and ends.is_complete and ends.share_names and not own.any():
+                return first, second, ends
+    return None
