@@ -16,7 +16,6 @@ from mdscli.model.arrays import Floats
 from mdscli.model.sheet import Sheet
 
 
-
 class Shape(NamedTuple):
     columns: Callable[[int, int], range]  # those that a row has, given its number and the number of rows
     is_triangle_with_diagonal: bool = False

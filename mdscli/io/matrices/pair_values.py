@@ -19,7 +19,9 @@ def pair_matrices(
     count, is_weighted = len(ends.ids), columns.weight is not None
     if "" in ends.ids:
         blank = ends.ids.index("")
-        raise DataError(f"{sheet.where(int(((ends.first == blank) | (ends.second == blank)).argmax()))}: a name is missing")
+        raise DataError(
+            f"{sheet.where(int(((ends.first == blank) | (ends.second == blank)).argmax()))}: a name is missing"
+        )
     what = f"a matrix of the {count:,} names in {sheet.source}"
     advice = "Raise --memory, or start from features with --landmarks."
     require_memory(8 * count**2 * (1 + is_weighted), budget, what, advice)

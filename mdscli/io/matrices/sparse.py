@@ -15,7 +15,9 @@ def sparse_square(sheet: Sheet, options: Matrices, budget: int) -> Floats | None
     assert not isinstance(block, np.ndarray)
     if sheet.width != count:
         if options.from_ == "matrix":
-            raise DataError(f"{sheet.source} is not square, as a distance matrix must be: it is {count} × {sheet.width}")
+            raise DataError(
+                f"{sheet.source} is not square, as a distance matrix must be: it is {count} × {sheet.width}"
+            )
         return None
     has_diagonal = bool(block.diagonal().any())
     if options.from_ != "matrix" and has_diagonal and (block != block.T).nnz:

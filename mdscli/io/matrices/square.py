@@ -48,7 +48,11 @@ def square_matrix(
         return with_rows(sheet, parts, sheet.dense(parts.columns), ids, roles, log)
     if not isinstance(sheet.block, np.ndarray):
         square = sparse_square(sheet, options, budget)
-        return None if square is None else with_rows(sheet, Parts(list(range(sheet.width)), None), square, None, roles, log)
+        return (
+            None
+            if square is None
+            else with_rows(sheet, Parts(list(range(sheet.width)), None), square, None, roles, log)
+        )
 
     sheet = _with_numeric_header(sheet)
     by_header = parts_by_header(sheet)
