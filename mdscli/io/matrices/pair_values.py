@@ -6,8 +6,8 @@ from mdscli.errors import DataError, quoted
 from mdscli.io.matrices.pair_columns import Ends, PairColumns
 from mdscli.memory import require_memory
 from mdscli.model.arrays import Floats, Ints
-from mdscli.model.matrices import NOISE
 from mdscli.model.log import Log
+from mdscli.model.matrices import NOISE
 from mdscli.model.sheet import Sheet
 from mdscli.options import Matrices
 

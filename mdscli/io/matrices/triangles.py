@@ -1,16 +1,12 @@
 """Half a matrix: which half it is, and where it belongs in the square."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
 
-from mdscli.errors import DataError, counted
-from mdscli.io.text.body import Block
-from mdscli.io.text.layout import Layout
 from mdscli.memory import GrowingArray, release
 from mdscli.model.arrays import Floats, Mask, spans
-
 
 # Where the values are. "left" is the upper half with each row pushed to the left, as rows that get shorter leave it.
 Half = Literal["lower", "upper", "left"]
@@ -18,27 +14,6 @@ Half = Literal["lower", "upper", "left"]
 SAMPLED_ROWS = 20  # show which half is filled
 DIAGONAL_SAMPLE = 100
 ROWS_AT_ONCE = 64
-
-
-def padded_triangle(blocks: Iterable[Block], layout: Layout, budget: int) -> Floats:
-    """Rows whose lengths step by one, filled up with NaN. How wide they get is known only at the end."""
-    flat, lengths, lines = GrowingArray(1, budget / 3), list[int](), list[int]()
-    for block in blocks:
-        assert block.lengths is not None
-        flat.append(block.numbers[np.arange(block.numbers.shape[1]) < block.lengths[:, None]][:, None])
-        lengths += block.lengths.tolist()
-        lines += block.lines.tolist()
-    values, width = flat.finish()[:, 0], max(*lengths, len(layout.names or ()))
-    padded, step, start = GrowingArray(width, budget / 3, len(lengths)), 1 if lengths[-1] > lengths[0] else -1, 0
-    for row, length in enumerate(lengths):
-        if length != (expected := lengths[0] + step * row):
-            where = f"{layout.source}, line {lines[row]}"
-            raise DataError(f"{where} has {counted(length, 'field')} where the triangle has {expected:,}")
-        padded.append(np.append(values[start : start + length], np.full(width - length, np.nan))[None])
-        start += length
-        if row % 64 == 0:
-            release(values)
-    return padded.finish()
 
 
 def find_half(body: Floats) -> Half | None:

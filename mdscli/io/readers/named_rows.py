@@ -10,7 +10,7 @@ import numpy as np
 from mdscli.errors import DataError, quoted
 from mdscli.io.readers.request import Request
 from mdscli.io.text.cells import Notation, cleaned
-from mdscli.io.text.runs import parse_run
+from mdscli.io.text.runs import parse_runs
 from mdscli.memory import GrowingArray
 from mdscli.model.arrays import Floats
 from mdscli.model.sheet import Sheet
@@ -58,21 +58,20 @@ def read_named_rows(rows: Iterable[NamedRow], request: Request) -> NamedRows:
 
 
 def _numbers(request: Request, rows: list[NamedRow]) -> Floats:
+    notation = Notation(na=request.reading.na)
     try:
-        if not request.reading.na:
-            return parse_run("\t".join(row.values for row in rows).encode(), "\t")
-    except ValueError:
-        pass  # cell by cell, every word for a missing value is known, and a bad one can be named
-    return np.concatenate([_row_numbers(request, row) for row in rows])
+        return parse_runs([row.values.encode() for row in rows], "\t", notation)[0]
+    except ValueError:  # cell by cell, every spelling of a missing value is known, and a bad one can be named
+        return np.concatenate([_row_numbers(row, notation, request.source) for row in rows])
 
 
-def _row_numbers(request: Request, row: NamedRow) -> Floats:
+def _row_numbers(row: NamedRow, notation: Notation, source: str) -> Floats:
     cells = row.values.split("\t")
-    numbers = Notation(na=request.reading.na).numbers(cells)
+    numbers = notation.numbers(cells)
     if np.isinf(numbers).any():
         word = cells[np.isinf(numbers).argmax()]
         raise DataError(
-            f"{request.source}, line {row.line}: {quoted(word)} is not a finite number. "
+            f"{source}, line {row.line}: {quoted(word)} is not a finite number. "
             "Correct it, or give it to --na if it marks a missing value"
         )
     return numbers

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from mdscli.io.frames import sheet_from_frame
 from mdscli.io.streams import source_name
+from mdscli.io.text.chunks import is_skipped
 from mdscli.io.text.layout import Expected
 from mdscli.memory import machine_memory, require_memory
 from mdscli.model.log import Log
@@ -36,13 +37,12 @@ class Request:
         self.reading.forbid([each for each in TEXT_OPTIONS if each not in takes], f"does not apply to {name}")
         self.log.notes.append(name)
 
-    def skips(self, line: int) -> bool:
-        return any(first <= line <= last for first, last in self.reading.skip_lines)
-
     def numbered(self, lines: Iterable[str]) -> Iterator[tuple[int, str]]:
         """Those that are neither blank nor skipped, trimmed, with their numbers."""
         for line, text in enumerate(lines, 1):
-            if (text := text.strip(" \t\r\n")) and not (self.reading.skip_lines and self.skips(line)):
+            if (text := text.strip(" \t\r\n")) and not (
+                self.reading.skip_lines and is_skipped(line, self.reading.skip_lines)
+            ):
                 yield line, text
 
     def require_room(self, size: float) -> None:
@@ -55,7 +55,6 @@ class Request:
 
     def sheet_of_text(self, file: BinaryIO) -> Sheet:
         """For a format that may wrap delimited text."""
-        from mdscli.io.sheets import read_text  # that module imports the readers
+        from mdscli.io.sheets import read_stream  # that module imports the readers
 
-        text = io.TextIOWrapper(file, "utf-8-sig")
-        return read_text(text, self.source, self.reading, self.expected, self.workers, self.log)
+        return read_stream(io.TextIOWrapper(file, "utf-8-sig"), self)

@@ -6,6 +6,7 @@ from mdscli.errors import DataError, UsageError, listed, quoted
 from mdscli.io.archives import open_seekable, open_zip, parsing
 from mdscli.io.readers.request import Request
 from mdscli.io.readers.workbook_extent import require_compact_sheet
+from mdscli.io.text.chunks import is_skipped
 from mdscli.io.text.worksheets import sheet_from_cells
 from mdscli.model.sheet import MISSING, Sheet
 from mdscli.options.rules import ColumnName
@@ -92,7 +93,7 @@ def _settle_errors(cells: Cells, source: str, request: Request) -> None:
         for column, error in enumerate(values):
             if isinstance(error, CellError):
                 values[column] = error.value
-                if error.value.lower() not in missing and not request.skips(row + 1):
+                if error.value.lower() not in missing and not is_skipped(row + 1, request.reading.skip_lines):
                     faults.setdefault(error.value, f"cell {_column_letters(column)}{row + 1}")
     if faults:
         error_text, place = next(iter(faults.items()))

@@ -7,7 +7,7 @@ from mdscli.errors import UsageError
 from mdscli.io.extras import require_extra
 from mdscli.io.streams import suffixes
 from mdscli.io.writers import binary, text
-from mdscli.io.writers.naming import require_text_name
+from mdscli.io.writers.naming import refuse_foreign_suffix
 from mdscli.model.log import Log
 from mdscli.model.maps import Embedding
 
@@ -25,7 +25,7 @@ def coordinate_writer(path: str, to: str | None = None) -> Writer:
     """Call it before the work, so that a name that will not do is refused at once."""
     suffix = suffixes(path)[0]
     if suffix not in BINARY_WRITERS:
-        require_text_name(path, "Use .csv, .tsv, .parquet or .xlsx")
+        refuse_foreign_suffix(path, "Use .csv, .tsv, .parquet or .xlsx")
         return TEXT_WRITERS[to or ("tsv" if suffix == ".tsv" else "csv")]
     if to is not None:
         raise UsageError(f"--to {to} writes text, so {path} would be misnamed")

@@ -10,7 +10,7 @@ from mdscli.errors import UsageError
 from mdscli.io.streams import suffixes
 from mdscli.io.text.cells import escaped
 from mdscli.io.writers.lines import digits, table_lines, text_line
-from mdscli.io.writers.naming import require_text_name
+from mdscli.io.writers.naming import refuse_foreign_suffix
 from mdscli.io.writers.phylip import on_one_line, strict_names
 from mdscli.model.arrays import Floats
 from mdscli.model.datasets import Rows
@@ -97,8 +97,7 @@ def layout_name(path: str, to: str | None) -> str:
         if to not in (None, "npy"):
             raise UsageError(f"--to {to} writes text, but {path} names a NumPy array")
         return "npy"
-    if to != "npy":
-        require_text_name(path, "Use .csv or .tsv, or .npy for a bare array")
+    refuse_foreign_suffix(path, "Use .csv or .tsv, or .npy for a bare array")
     return to or "labelled"
 
 

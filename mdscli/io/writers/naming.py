@@ -1,14 +1,14 @@
-"""Text must not go under a name by which it would be taken for something else."""
+"""An output must not go under a name by which it would be taken for something else."""
 
 from mdscli.errors import UsageError
-from mdscli.io.readers import READERS
+from mdscli.io.readers import READERS, UNREADABLE
 from mdscli.io.streams import suffixes
 
 _FIGURES = (".png", ".svg", ".pdf", ".html")
 
 
-def require_text_name(path: str, advice: str) -> None:
+def refuse_foreign_suffix(path: str, advice: str) -> None:
     suffix = suffixes(path)[0]
-    if suffix in READERS or suffix in _FIGURES:
+    if suffix in READERS or suffix in UNREADABLE:
         hint = "; `embed --plot` draws a figure" if suffix in _FIGURES else ""
-        raise UsageError(f"this output is text, so {path} would be misnamed. {advice}{hint}")
+        raise UsageError(f"this output cannot be written as {suffix}, so {path} would be misnamed. {advice}{hint}")

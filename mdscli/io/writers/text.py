@@ -24,11 +24,7 @@ def delimited(sep: str, embedding: Embedding, log: Log) -> Iterator[bytes]:
         yield table_lines([names], columns.values[rows], carried, sep)
 
 
-def coordinates(embedding: Embedding, sep: str, log: Log) -> Iterator[bytes]:
-    return delimited(sep, embedding, log)
-
-
-def ordination(embedding: Embedding, log: Log | None = None) -> Iterator[bytes]:
+def ordination(embedding: Embedding, log: Log) -> Iterator[bytes]:
     """scikit-bio's format, which QIIME 2 and Emperor read. An iterative fit gives its axes' spread as eigenvalues."""
     placed = np.flatnonzero(~np.isnan(embedding.points[:, 0]))
     points = embedding.points[placed]

@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 from support import blobs, save_matrix, write, xy
 
-from mdscli.io import sheets
+from mdscli.io.text import chunks
 
 N = 9
 SQUARE = squareform(pdist(blobs(N, 4), "cityblock")).round(3)
@@ -23,10 +23,10 @@ HALVES = {
 }
 
 
-@pytest.fixture(params=["by cell", "in bulk"], autouse=True)
+@pytest.fixture(params=["whole", "in chunks"], autouse=True)
 def route(request, monkeypatch):
-    if request.param == "in bulk":
-        monkeypatch.setattr(sheets, "BULK_FROM", 0)
+    if request.param == "in chunks":
+        monkeypatch.setattr(chunks, "CHUNK_SIZE", 500)
 
 
 def rows(half, sep, ids=None):
