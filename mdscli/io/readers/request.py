@@ -39,10 +39,9 @@ class Request:
 
     def numbered(self, lines: Iterable[str]) -> Iterator[tuple[int, str]]:
         """Those that are neither blank nor skipped, trimmed, with their numbers."""
+        skipped = self.reading.skip_lines
         for line, text in enumerate(lines, 1):
-            if (text := text.strip(" \t\r\n")) and not (
-                self.reading.skip_lines and is_skipped(line, self.reading.skip_lines)
-            ):
+            if (text := text.strip(" \t\r\n")) and not (skipped and is_skipped(line, skipped)):
                 yield line, text
 
     def require_room(self, size: float) -> None:
