@@ -1,11 +1,12 @@
 """Lists of pairs: two names and a value on each row."""
 
 import re
+from typing import Any
 
 import numpy as np
 
 from mdscli.errors import DataError, listed, quoted
-from mdscli.io.columns.names import as_typed, is_pair_header, positional_names
+from mdscli.io.columns.names import is_pair_header, positional_names
 from mdscli.io.matrices.pair_columns import Ends, PairColumns, find_ends, named_columns, usual_columns, value_columns
 from mdscli.io.matrices.pair_values import pair_matrices
 from mdscli.io.text.cells import require_numbers
@@ -79,7 +80,7 @@ def _likeliest_value(sheet: Sheet, names: list[str], first: int, second: int) ->
 
 def _which_columns(sheet: Sheet, names: list[str], first: int, second: int, ends: Ends, options: Matrices) -> DataError:
     value = _likeliest_value(sheet, names, first, second)
-    advice = as_typed("--pairs", names, [first, second, value])
+    advice = f"--pairs {names[first]},{names[second]},{names[value]}"
     if options.similarity is None and _names_a_similarity(names[value]):
         advice += " " + _conversion_advice(sheet, value, ends)
     elif PairColumns(first, second, value) == usual_columns(sheet):
@@ -103,3 +104,7 @@ def _conversion_advice(sheet: Sheet, column: int, ends: Ends) -> str:
     if values[ends.is_self].any():
         return "--similarity linear"
     return f"--similarity linear --self-similarity {likely_self_similarity(values.max())}"
+
+
+def find_pairs(sheet: Sheet, settings: Any, budget: int) -> None:
+    """Scaffolding, until io/datasets.py calls `find.find_matrix`."""

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from mdscli.errors import UsageError
 from mdscli.io.columns.names import column_names
-from mdscli.io.columns.roles import IdAndLabel, given_column, role_names, rows_of
+from mdscli.io.columns.roles import Roles as IdAndLabel
+from mdscli.io.columns.roles import given_column, role_names, rows_of
 from mdscli.io.matrices.parts import Parts
 from mdscli.model.arrays import Floats
 from mdscli.model.datasets import Matrix
