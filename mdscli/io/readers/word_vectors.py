@@ -12,18 +12,17 @@ from mdscli.io.readers.named_rows import NamedRow, read_named_rows
 from mdscli.io.readers.request import Request
 from mdscli.model.sheet import Sheet
 
-_START = re.compile(r"(\d{1,9}) (\d{1,9}) *\n\S+ ([-+.\deE ]+)\n")
+_START = re.compile(r"(\d{1,9}) (\d{1,9}) *\n")
+TELLING_ROWS = 3
 
 
 def recognises(head: str) -> bool:
-    """With two dimensions, the first line might as well be a header in R's style, or a triangle's first row."""
+    """The first rows have a word and that many values. The first two of a triangle might have, but no more."""
     start = _START.match(head)
-    return bool(start and len(start[3].split()) == int(start[2]) > 2) or bool(start and _has_stated_rows(start, head))
-
-
-def _has_stated_rows(start: re.Match[str], head: str) -> bool:
-    rows = [line.split() for line in head.splitlines()[1:] if line.strip()]
-    return len(rows) == int(start[1]) and int(start[2]) == 2 and all(len(row) == 3 for row in rows)
+    if start is None or int(start[2]) < 2:
+        return False
+    rows = [row for row in head.split("\n", TELLING_ROWS + 1)[1 : TELLING_ROWS + 1] if row]
+    return len(rows) > 1 and all(row.rstrip(" ").count(" ") == int(start[2]) for row in rows)
 
 
 def parse(lines: Iterable[str], request: Request) -> Sheet:

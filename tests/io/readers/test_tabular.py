@@ -154,5 +154,5 @@ def test_word_vectors(cli, width):
 
 
 def test_word_vector_faults_are_named(cli):
-    cli.refuses("embed " + write("t.vec", "3 3\na 1 2 3\nb 1 2\nc 3 1 2\n"), "line 3", "3 numbers")
+    cli.refuses("embed " + write("t.vec", "4 3\na 1 2 3\nb 1 2 4\nc 3 1 2\nd 1 2\n"), "line 5", "3 numbers")
     cli.refuses("embed " + write("t.vec", "3 3\na 1 2 3\nb 1 2 x\nc 3 1 2\n"), "line 3", "'x'")
