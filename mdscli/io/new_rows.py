@@ -112,7 +112,7 @@ def _with_zeros(table: Table, recipe: Recipe, log: Log) -> Table:
     places = _places(wanted, table.features, any_case=True)
     absent = [wanted[place] for place in np.flatnonzero(places == ABSENT)]
     if len(absent) == len(wanted) or recipe.levels:
-        rank = " If the map was fitted with --rank, give that here too." if ";" in wanted[-1] else ""
+        rank = " If the map was fitted with --rank, give that here too." if ";" in "".join(wanted) else ""
         raise DataError(
             f"{source} does not have the map's features, {listed(wanted, 3)}; "
             f"its own are {listed(table.features, 3)}.{rank}"

@@ -81,7 +81,7 @@ def _whole_numbers(sheet: Sheet, column: int) -> Floats | None:
 def _with_telling_name(values: Floats, stands_like_an_id: bool) -> Finding | None:
     """Under a name such as `No`, `index` or `block`, less evidence will do."""
     signs = (patterns.counts_upwards, patterns.avoids_repeats, patterns.are_long_codes, patterns.follows_a_design)
-    if any(sign(values) for sign in signs):
+    if any(sign(values) for sign in signs) or patterns.is_balanced(values):
         return Finding.NUMBERING
     return Finding.DOUBTFUL if stands_like_an_id or patterns.rises(values) else None
 

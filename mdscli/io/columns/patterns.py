@@ -67,6 +67,12 @@ def are_long_codes(values: Floats) -> bool:
     return is_long and len(values) >= FEWEST_RISING and hardly_repeats(values) and bool((values % 10).any())
 
 
+def is_balanced(values: Floats) -> bool:
+    """Every level occurs equally often, and more than once."""
+    counts = np.unique(values, return_counts=True)[1]
+    return len(counts) > 1 and bool(counts.min() == counts.max() > 1)
+
+
 def follows_a_design(values: Floats) -> bool:
     """Levels that take turns, as in 1 1 7 7 14 14 1 1 ..., or that all occur equally often in any order."""
     if len(values) < FEWEST_IN_DESIGN:
