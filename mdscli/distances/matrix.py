@@ -9,11 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mdscli.distances.blocks import TILE, Distances, Stored, Weighted, require_safe_size
-from mdscli.distances.similarities import NAME_SIMILARITY as NAME_SIMILARITY
 from mdscli.distances.similarities import Conversion, find_conversion, refuse_similarities
 from mdscli.distances.survey import Survey, survey
 from mdscli.errors import DataError, PairError, UsageError, counted
-from mdscli.model.arrays import Floats, Index, Ints, Mask, spans, upper_tiles
+from mdscli.model.arrays import Floats, Index, Mask, spans, upper_tiles
 from mdscli.model.datasets import Matrix
 from mdscli.model.log import Log
 from mdscli.model.matrices import NOISE
@@ -83,7 +82,7 @@ def matrix_distances(
     _count_missing(found, kept, log)
 
     is_clean = not (conversion or found.asymmetry.size or found.has_blanks or found.least < 0 or diagonal.any())
-    distances = given if is_clean else completed
+    distances: Distances = given if is_clean else completed
     if matrix.weights is not None:
         distances = Weighted(distances, Stored(matrix.weights))
     if not kept.all():
@@ -162,21 +161,3 @@ def distances_from_matrix(
 ) -> tuple[Distances, Mask, tuple[Step, ...]]:
     matrix = Matrix(None, [], None, values)  # type: ignore[arg-type]
     return matrix_distances(matrix, Matrices(symmetrize=symmetrize, similarity=similarity), "nonmetric", workers, log)
-
-
-def triangle_violations(distances: Distances, rng: np.random.Generator) -> tuple[float, bool]:
-    """The share of triples in which one side is longer than the other two, and whether they were sampled."""
-    count = distances.shape[0]
-    sampled = count > 200
-    groups: list[Ints] = (
-        [np.sort(rng.choice(count, 24, replace=False)) for _ in range(200)] if sampled else [np.arange(count)]
-    )
-    size = np.arange(len(groups[0]))
-    first, second, third = np.nonzero((size[:, None, None] < size[:, None]) & (size[:, None] < size))
-    broken = complete = 0
-    for group in groups:
-        square = distances.block(group, group)
-        a, b, c = square[first, second], square[first, third], square[second, third]
-        broken += int((2 * np.maximum(np.maximum(a, b), c) > (a + b + c) * (1 + 1e-9)).sum())
-        complete += int((~np.isnan(a + b + c)).sum())
-    return broken / max(complete, 1), sampled

@@ -12,7 +12,6 @@ from mdscli.model.matrices import likely_self_similarity
 from mdscli.model.recipe import Step
 from mdscli.options import Matrices
 
-NAME_SIMILARITY = "Convert them with --similarity linear or sqrt, or take them as distances with --similarity none"
 # Identities in percent, such as genomes' ANI, are at most 100, and three quarters of them are above this.
 HIGH_PERCENTAGE = 70
 
@@ -85,7 +84,10 @@ def refuse_similarities(
             row,
         )
     if options.similarity is None:
-        raise DataError(f"the diagonal is {stated[0]:.10g} throughout, which suggests similarities. {NAME_SIMILARITY}")
+        raise DataError(
+            f"the diagonal is {stated[0]:.10g} throughout, which suggests similarities. Convert them with "
+            "--similarity linear or sqrt, or take them as distances with --similarity none"
+        )
     log.warnings.append(f"the diagonal is {stated[0]:.10g}; it is taken as 0")
 
 

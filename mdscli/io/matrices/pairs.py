@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mdscli.errors import DataError, listed, quoted
-from mdscli.io.columns.names import is_pair_header, positional_names
+from mdscli.io.columns.names import as_typed, is_pair_header, positional_names
 from mdscli.io.matrices.pair_columns import Ends, PairColumns, find_ends, named_columns, usual_columns, value_columns
 from mdscli.io.matrices.pair_values import pair_matrices
 from mdscli.io.text.cells import require_numbers
@@ -80,7 +80,7 @@ def _likeliest_value(sheet: Sheet, names: list[str], first: int, second: int) ->
 
 def _which_columns(sheet: Sheet, names: list[str], first: int, second: int, ends: Ends, options: Matrices) -> DataError:
     value = _likeliest_value(sheet, names, first, second)
-    advice = f"--pairs {names[first]},{names[second]},{names[value]}"
+    advice = as_typed("--pairs", names, [first, second, value])
     if options.similarity is None and _names_a_similarity(names[value]):
         advice += " " + _conversion_advice(sheet, value, ends)
     elif PairColumns(first, second, value) == usual_columns(sheet):

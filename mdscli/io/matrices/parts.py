@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdscli.io.columns.guesses import counts_rows
-from mdscli.io.columns.names import named_like_id
+from mdscli.io.columns.patterns import counts_rows
+from mdscli.io.columns.vocabulary import named_like_id
 from mdscli.io.matrices.signs import CORNER
 from mdscli.io.text.cells import is_whole
 from mdscli.model.sheet import Sheet, number_text

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from mdscli.errors import UsageError
+from mdscli.io.columns.choices import given_column
+from mdscli.io.columns.inference import IdAndLabel
 from mdscli.io.columns.names import column_names
-from mdscli.io.columns.roles import Roles as IdAndLabel
-from mdscli.io.columns.roles import given_column, role_names, rows_of
+from mdscli.io.columns.roles import role_names, rows_of
 from mdscli.io.matrices.parts import Parts
 from mdscli.model.arrays import Floats
 from mdscli.model.datasets import Matrix

@@ -20,7 +20,7 @@ def sparse_square(sheet: Sheet, options: Matrices, budget: int) -> Floats | None
             )
         return None
     has_diagonal = bool(block.diagonal().any())
-    if options.from_ != "matrix" and has_diagonal and (block != block.T).nnz:
+    if options.from_ != "matrix" and has_diagonal and (block - block.T).count_nonzero():
         return None
     advice = "Raise --memory or, if it is a table of features, give --from table."
     require_memory(8 * count**2, budget, f"the matrix in {sheet.source}", advice)

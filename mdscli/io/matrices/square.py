@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mdscli.errors import DataError, counted, listed
-from mdscli.io.columns.names import axis_columns
+from mdscli.io.columns.axes import axis_columns
 from mdscli.io.matrices import triangles
 from mdscli.io.matrices.parts import Parts, parts_by_content, parts_by_header
 from mdscli.io.matrices.rows import with_rows

@@ -50,10 +50,10 @@ def all_ids(half: Half, ids: list[str], header: list[str]) -> list[str]:
 
 def nameless_count(body: Floats, half: Half, id_count: int | None, needs_diagonal: bool) -> int:
     """How many rows the matrix has. A triangle of m rows belongs to m with its diagonal, and to m + 1 without."""
-    height, width = body.shape
+    height, width = len(body), len(body.T)
     if height != width:
         return max(height, width)
-    if id_count in (height, height + 1):
+    if id_count is not None and id_count in (height, height + 1):
         return id_count
     return height if needs_diagonal or _has_diagonal(body, half) else height + 1
 

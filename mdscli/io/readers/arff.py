@@ -56,7 +56,7 @@ def read(request: Request) -> Sheet:
 
 
 def _header(content: Iterator[tuple[int, str]], source: str) -> list[_Attribute]:
-    attributes = []
+    attributes: list[_Attribute] = []
     for line, text in content:
         if text.lower().startswith("@data") and attributes:
             return attributes

@@ -1,6 +1,7 @@
 """Matrix Market and scipy's .npz. Their tables stay sparse."""
 
-from typing import Any
+from types import SimpleNamespace
+from typing import BinaryIO, cast
 
 from mdscli.errors import DataError, listed
 from mdscli.io.archives import open_seekable, open_zip, parsing
@@ -20,19 +21,17 @@ def read_mtx(request: Request) -> Sheet:
 
     request.announce("Matrix Market")
     with open_binary(request.path) as file, parsing(request.source, "a Matrix Market file"):
-        height, width, entries, *_ = mminfo(_Unseekable(file))
-        require_modest_shape((height, width), request.source)
+        height, width, entries, *_ = mminfo(_unseekable(file))
+        _require_modest_shape((height, width), request.source)
         request.require_room(BYTES_PER_ENTRY * entries)
         file.seek(0)
-        matrix = mmread(_Unseekable(file))
+        matrix = mmread(_unseekable(file))
     return sheet_from_array(matrix, request.source)
 
 
-class _Unseekable:
+def _unseekable(file: BinaryIO) -> BinaryIO:
     """Given a file that can seek, scipy's parser rewinds it late, and ends the process if it is closed by then."""
-
-    def __init__(self, file: Any) -> None:
-        self.read = file.read
+    return cast(BinaryIO, SimpleNamespace(read=file.read))
 
 
 def read_npz(request: Request) -> Sheet:
@@ -51,13 +50,13 @@ def read_npz(request: Request) -> Sheet:
             raise DataError(f"{request.source} holds neither a sparse matrix nor a single array, but: {names}")
         file.seek(0)
         matrix = load_npz(file)
-        require_modest_shape(matrix.shape, request.source)
+        _require_modest_shape(matrix.shape, request.source)
         if hasattr(matrix, "check_format"):
             matrix.check_format(full_check=True)  # scipy's compiled code trusts the indices
     return sheet_from_array(matrix, request.source)
 
 
-def require_modest_shape(shape: tuple[int, ...], source: str) -> None:
+def _require_modest_shape(shape: tuple[int, ...], source: str) -> None:
     if max(shape) > LONGEST_SIDE:
         sides = " × ".join(f"{side:,}" for side in shape)
         raise DataError(f"{source} declares {sides} values, and the limit is {LONGEST_SIDE:,} rows or columns")

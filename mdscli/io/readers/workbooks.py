@@ -1,5 +1,6 @@
 """Workbooks, read as a spreadsheet program shows them. The cells then meet the same rules as a text file's."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from mdscli.errors import DataError, UsageError, listed, quoted
@@ -65,9 +66,9 @@ def _filled_rows(sheet: "CalamineSheet") -> Cells:
     """Each starts at column A."""
     if sheet.start is None:
         return {}
-    rows = enumerate(sheet.iter_rows(preserve_errors=True))
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
     margin = [""] * sheet.start[1]
-    return {row: margin + cells for row, cells in rows if cells.count("") < len(cells)}
+    return {row: margin + cells for row, cells in enumerate(rows) if cells.count("") < len(cells)}
 
 
 def _fill_merged(cells: Cells, sheet: "CalamineSheet") -> None:

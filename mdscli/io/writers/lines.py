@@ -35,7 +35,7 @@ def table_lines(
     """Rows of numbers between columns of text that is escaped already. There is at least one column `before`."""
     start, end = f"%s{sep}" * len(before), f"{sep}%s" * len(after) + "\n"
     if values.shape[1] > MANY_COLUMNS:
-        pieces = []
+        pieces: list[bytes] = []
         for cells, row in zip(zip(*before, *after, strict=True), values, strict=True):
             pieces += (start % cells[: len(before)]).encode(), digits(row, sep), (end % cells[len(before) :]).encode()
         return b"".join(pieces)
