@@ -16,6 +16,7 @@ from mdscli.errors import DataError, counted
 from mdscli.memory import require_memory
 from mdscli.model.arrays import Floats, Ints
 from mdscli.model.datasets import Dataset
+from mdscli.options import Fitting
 from mdscli.options.testing import Comparing
 from mdscli.ordination import quality
 from mdscli.ordination.neighbors import neighbor_scores
@@ -120,13 +121,13 @@ def _standardised(side: Side, correlation: str, job: Job) -> Standardised:
 def _scores(distances: Distances, points: Floats, job: Job) -> list[Finding]:
     """As `embed` reports them of its own maps."""
     seed = job.options.running.seed
-    given, fitted = quality.compared_pairs(distances, points, seed, job.workers)
+    stress = quality.map_stress(distances, points, Fitting(), seed, job.workers)
     scores = neighbor_scores(distances, points, seed, job.workers)
     assert scores is not None
     if scores.sampled:
         job.log.summary["sampled"] = "stress, trustworthiness and neighbors_kept are estimates"
     return [
-        Finding("stress", quality.stress_one(fitted, given)),
+        Finding("stress", stress.value),
         Finding("trustworthiness", scores.trustworthiness),
         Finding("neighbors_kept", scores.neighbors_kept),
     ]

@@ -63,7 +63,6 @@ def permanova_table(data: object, options: Testing, job: Job) -> "DataFrame":
 def group_test(measurement: Measurement, column: Column, job: Job) -> GroupTest:
     """PERMANOVA of one column's values as groups, for a figure. It warns if they differ in spread."""
     study = Study.of(measurement.dataset, measurement.kept, [column], job)
-    _warn_if_measured(column, job)
     factor = factor_of(column, study.rows)
     model = testable_model([Term((factor,))], "terms", study, job)
     analysis = Analysis.of(measurement, study, job, needs_axes=False)
@@ -72,7 +71,7 @@ def group_test(measurement: Measurement, column: Column, job: Job) -> GroupTest:
     _summarise(anova, model, "terms", study, measurement, job)
 
     line, permutations = anova.effects[0], job.options.permuting.permutations
-    caption = f"PERMANOVA: R² = {line.r2:.3f}"
+    caption = f"PERMANOVA by {column.name}: R² = {line.r2:.3f}"
     if permutations:
         how = f" {study.permuted(model.terms[0].cells)}" if study.strata or study.subject else ""
         caption += f", {p_text(line.p)} ({counted(permutations, 'permutation')}{how})"
@@ -94,14 +93,10 @@ def _variables(columns: Sequence[Column], options: Testing, study: Study, job: J
     factors = {study.dataset.rows.label, *(column.name for column in named)}
     variables = {column.name: variable_of(column, study.rows, column.name in factors) for column in columns}
     for column in columns:
-        _warn_if_measured(column, job)
+        if column.is_feature:
+            job.log.warnings.append(f"{quoted(column.name)} is one of the features, so its effect on them is built in")
     job.log.summary["terms"] = ", ".join(map(described, variables.values()))
     return variables
-
-
-def _warn_if_measured(column: Column, job: Job) -> None:
-    if column.is_feature:
-        job.log.warnings.append(f"{quoted(column.name)} is one of the features, so its effect on them is built in")
 
 
 def _row(test: str, line: Line, p_adjusted: float = math.nan) -> dict[str, object]:

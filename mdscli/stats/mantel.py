@@ -12,14 +12,13 @@ from mdscli.distances.blocks import ALL, Distances, Stored, strips, whole
 from mdscli.model.arrays import Floats, Ints, spans
 from mdscli.stats.permutations import Advance, Runner, Statistic
 from mdscli.stats.schemes import Scheme
-from mdscli.stats.sums import missing_pair
+from mdscli.stats.sums import missing_pair, share_of_pairs
 from mdscli.workers import Workers
 
 _WORTH_COMPILING = 4e7  # pairs × permutations: NumPy takes about as long over these as numba takes to load
 _MOST_ROWS_FOR_NUMPY = 1000
 _SAME = 1e-12  # distances that differ by less than this share of their size differ only by rounding
-_STRIP_CELLS = 1 << 18  # what one thread holds of the permuted distances
-_PERMUTATIONS_IN_CACHE = 32
+_STRIP_HEIGHT = 128
 
 
 @dataclass(frozen=True)
@@ -91,50 +90,47 @@ def _all_pairs_at_once(fixed: Standardised, moved: Standardised) -> Statistic:
 
 
 def _strip_by_strip(fixed: Standardised, moved: Standardised, workers: Workers) -> Statistic:
-    """As much of `fixed` is held as the memory allows. `moved` passes by it in small strips, one to a thread."""
+    """As much of `moved` is held as the memory allows. `fixed` passes by it in strips that fit in the cache."""
     count = fixed.distances.shape[0]
-    held_rows = spans(count, max(1, workers.memory // (4 * 8 * count)))
-    passing_rows = spans(count, max(1, _STRIP_CELLS // count))
-    index = np.dtype(np.uint16 if count < 2**16 else np.uint32)  # small ones stay in the cache
-    indices = f"u{index.itemsize}[:, ::1]"
-    kernel = compiled(_add_products, f"void(f8[:, ::1], i8, f8[:, ::1], {indices}, {indices}, f8[::1])", any_order=True)
+    budget = workers.memory // 4 // (8 * count)  # in rows
+    held_rows = spans(count, max(1, budget))
+    strip_rows = spans(count, max(1, min(_STRIP_HEIGHT, budget // workers.threads)))
+    index = np.min_scalar_type(count)  # small indices stay in the cache
+    signature = f"void(f8[:, ::1], i8, f8[:, ::1], i8, u{index.itemsize}[:, ::1], i8[::1], f8[::1])"
+    kernel = compiled(_add_products, signature, any_order=True, fused=True)
 
-    def part(held: Floats, first_held: int, orders: NDArray[Any], inverses: NDArray[Any], rows: slice) -> Floats:
-        sums = np.zeros(len(orders))
-        kernel(held, first_held, moved.rows(rows), orders, np.ascontiguousarray(inverses[:, rows]), sums)
+    def strip_sums(held: Floats, first_held: int, orders: NDArray[Any], rows: slice) -> Floats:
+        partners, sums = orders[:, rows].ravel(), np.zeros(len(orders))
+        visits = np.flatnonzero((partners >= first_held) & (partners < first_held + len(held)))
+        visits = visits[np.argsort(partners[visits], kind="stable")]  # so that a held row is fetched only once
+        kernel(fixed.rows(rows), rows.start, held, first_held, orders, visits, sums)
         return sums
 
     def correlations(orders: Ints, advance: Advance) -> Floats:
-        inverses = np.empty(orders.shape, index)
-        np.put_along_axis(inverses, orders, np.arange(count, dtype=index), axis=1)
-        sums, done = np.zeros(len(orders)), 0
-        for rows in held_rows:
-            task = partial(part, fixed.rows(rows), rows.start, orders.astype(index), inverses)
-            for some in workers.map(task, passing_rows):
-                sums += some
-                done += 1
-                advance(done / (len(held_rows) * len(passing_rows)))
+        small_orders, sums = orders.astype(index), np.zeros(len(orders))
+        for done, rows in enumerate(held_rows):
+            parts = workers.map(partial(strip_sums, moved.rows(rows), rows.start, small_orders), strip_rows)
+            for strip, part in zip(strip_rows, parts, strict=True):
+                sums += part
+                advance((done + share_of_pairs(strip.stop, count)) / len(held_rows))
         return sums[:, None]
 
     return correlations
 
 
 def _add_products(
-    held: Floats, first_held: int, passing: Floats, orders: NDArray[Any], inverses: NDArray[Any], sums: Floats
+    strip: Floats, first: int, held: Floats, first_held: int, orders: NDArray[Any], visits: Ints, sums: Floats
 ) -> None:
-    """sums[p] += Σ fixed[i, j] · moved[πi, πj] over j > i, for the rows i that are held and whose πi is passing.
+    """sums[p] += Σ fixed[i, j] · moved[πi, πj] over j > i, where π is orders[p].
 
-    π is orders[p], and inverses[p, a] is the row i that it pairs with the passing row a. That row is read out of order,
-    so it is the outer loop, and stays in the cache.
+    Each visit is a permutation p and a row i of the strip, as an index into permutations × strip.
     """
-    count = np.uint64(held.shape[1])  # unsigned indices need no test for a negative one
-    for start in range(0, len(orders), _PERMUTATIONS_IN_CACHE):
-        for a in range(len(passing)):
-            for p in range(start, min(start + _PERMUTATIONS_IN_CACHE, len(orders))):
-                i = int(inverses[p, a])
-                if first_held <= i < first_held + len(held):
-                    fixed_row, moved_row, order = held[i - first_held], passing[a], orders[p]
-                    total = 0.0
-                    for j in range(np.uint64(i + 1), count):
-                        total += fixed_row[j] * moved_row[order[j]]
-                    sums[p] += total
+    count = np.uint64(strip.shape[1])  # unsigned indices need no test for a negative one
+    for visit in visits:
+        p, row = divmod(visit, len(strip))
+        order, i = orders[p], first + row
+        fixed_row, moved_row = strip[row], held[order[i] - first_held]
+        total = 0.0
+        for j in range(np.uint64(i + 1), count):
+            total += fixed_row[j] * moved_row[order[j]]
+        sums[p] += total

@@ -2,8 +2,8 @@
 
 The sum of squares within groups is Σ d² / m over the pairs that share a group, where m is its size (Anderson 2001).
 Comparing two rows' labels costs the same for any number of groups, and vector instructions do it for many
-permutations at once. Single precision doubles their speed, so it screens the permutations; those that come near the
-observed value are worked out again in double precision. The p-value is therefore that of the general route.
+permutations at once. They are twice as fast on d² rounded to 32-bit integers. That rounding has a known bound, and a
+permutation that comes within it of the observed value takes the general route, so the p-value is the same.
 """
 
 from typing import Any
@@ -17,74 +17,80 @@ from mdscli.model.arrays import Floats, Ints
 from mdscli.stats.permutations import TIE, Advance, Statistic
 from mdscli.stats.sums import Pairs, upper_squares
 
-Array = NDArray[Any]
+Labels = NDArray[np.unsignedinteger[Any]]  # rows × permutations: each row's group
 
-BYTES_A_ROW = 4  # for each permutation's labels, and a copy
 _WORTH_COMPILING = 8e9  # pairs × permutations × degrees of freedom: the general route takes as long as numba to load
-_RUN = 32  # columns that are added up before the sum moves to double precision
-_SCREEN_ERROR = (_RUN + 2) * 2.0**-24  # bounds the relative error of such a sum of positive numbers
-_LANES = 64  # permutations come in multiples of this, so that vector instructions leave no remainder
+_RUN = 64  # columns that are added up as integers
+_STEPS = 2**32 // _RUN - 1  # from 0 to a tile's largest d², so that a run cannot overflow
+_UNROLLED = 8  # columns for each load and store of the sums
+_CACHE_LINE = 64  # bytes
 
 
 def is_worth_compiling(count: int, df: int, permutations: int) -> bool:
     return count**2 / 2 * permutations * df > _WORTH_COMPILING
 
 
-def explained_shares(pairs: Pairs, groups: Ints, total: float, observed: float) -> Statistic:
-    """R² for permutations of the groups. It is exact wherever it is near `observed`."""
+def bytes_each(groups: Ints, slots: int) -> int:
+    """The memory for one permutation: its labels and a copy, its groups' sizes, and each worker's sums."""
+    return 4 * len(groups) + 8 * int(groups.max()) + 8192 * slots
+
+
+def screened(exact: Statistic, pairs: Pairs, groups: Ints, total: float, observed: float) -> Statistic:
+    """R² for permutations of the groups, which is `exact` wherever it is near `observed`."""
     codes = groups.astype(np.min_scalar_type(groups.max()))
 
-    def shares(orders: Ints, precision: str, advance: Advance) -> Floats:
-        labels = np.zeros((len(codes), -(-len(orders) // _LANES) * _LANES), codes.dtype)
-        labels[:, : len(orders)] = codes[orders].T
-        sizes = np.column_stack([np.bincount(column, minlength=codes.max() + 1) for column in labels.T])
-        # Dividing by the mean of d² keeps single precision in range, whatever the unit.
-        within = pairs.summed(_sums_within, advance, labels, sizes, len(codes) / total, precision)
-        return 1 - within[: len(orders)] / len(codes)
-
     def statistic(orders: Ints, advance: Advance) -> Floats:
-        values = shares(orders, "f4", advance)
-        close = np.abs(values - observed) <= _SCREEN_ERROR * (1 - values) + 2 * TIE
-        if close.any():
-            values[close] = shares(orders[close], "f8", lambda share: None)
-        return values[:, None]
+        permuted = codes[orders]
+        sizes = np.column_stack([np.bincount(row) for row in permuted])
+        # Spare rows and columns save the kernel from having remainders.
+        labels = np.zeros((len(codes) + _RUN, len(orders) + -len(orders) % _CACHE_LINE), codes.dtype)
+        labels[: len(codes), : len(orders)] = permuted.T
+        within, error = pairs.summed(_sums_within, advance, labels, sizes) / total
+        r2 = (1 - within)[:, None]
+        for close in np.flatnonzero(np.abs(r2[:, 0] - observed) <= error + 2 * TIE):
+            r2[close] = exact(orders[[close]], lambda share: None)
+        return r2
 
     return statistic
 
 
-def _sums_within(distances: Distances, rows: slice, labels: Array, sizes: Ints, scale: float, precision: str) -> Floats:
-    """One strip's part of the sums within groups. `labels` is rows × permutations; `sizes`, groups × permutations."""
+def _sums_within(distances: Distances, rows: slice, labels: Labels, sizes: Ints) -> Floats:
+    """2 × permutations: one strip's part of the sum of squares within groups, and a bound on its error."""
     label = f"u{labels.itemsize}[:, ::1]"
-    kernel = compiled(_add_matches, f"void({precision}[:, ::1], {label}, {label}, f8[:, ::1])")
-    sums = np.zeros(labels[rows].shape)
+    kernel = compiled(_add_matches, f"void(f8[:, ::1], f8, {label}, {label}, f8[:, ::1])")
+    sums, largest_step = np.zeros(labels[rows].shape), 0.0
     for columns, tile in upper_squares(distances, rows):
-        scaled = np.multiply(tile, scale, out=np.empty(tile.shape, precision))
-        kernel(scaled, labels[rows], labels[columns], sums)
-    return np.asarray((sums / np.take_along_axis(sizes, labels[rows], axis=0)).sum(axis=0))
+        if step := tile.max() / _STEPS:
+            kernel(np.ascontiguousarray(tile), step, labels[rows], labels[columns.start :], sums)
+            largest_step = max(largest_step, step)
+    used = slice(sizes.shape[1])
+    within = (sums[:, used] / np.take_along_axis(sizes, labels[rows, used], axis=0)).sum(axis=0)
+    # A row has fewer than m partners, and each d² / m is out by at most half a step / m.
+    return np.array([within, np.full(len(within), len(sums) * largest_step / 2)])
 
 
-def _add_matches(tile: Array, row_labels: Array, column_labels: Array, sums: Floats) -> None:
-    """sums[i, p] += Σⱼ tile[i, j], over the columns j that have row i's label in permutation p."""
+def _add_matches(tile: Floats, step: float, row_labels: Labels, column_labels: Labels, sums: Floats) -> None:
+    """sums[i, p] += Σⱼ tile[i, j], rounded to steps, over the columns j that have row i's label in permutation p."""
     height, width = tile.shape
     permutations = sums.shape[1]
-    run = np.zeros(permutations, tile.dtype)
-    fours = width - width % 4
-    for start in range(0, fours, _RUN):
+    rounded = np.zeros(_RUN, np.uint32)
+    spare = np.zeros(permutations + _CACHE_LINE, np.uint32)
+    run = spare[-np.int64(spare.ctypes.data) % _CACHE_LINE // spare.itemsize :]  # vectors load faster when aligned
+    for start in range(0, width, _RUN):
+        labels = column_labels[start : start + _RUN]
+        rounded[:] = 0
         for i in range(height):
-            # Four columns at once save loads and stores.
-            for j in range(start, min(start + _RUN, fours), 4):
-                values = (tile[i, j], tile[i, j + 1], tile[i, j + 2], tile[i, j + 3])
+            for j, square in enumerate(tile[i, start : start + _RUN]):
+                rounded[j] = square / step + 0.5
+            for j in range(0, _RUN, _UNROLLED):
+                some = rounded[j : j + _UNROLLED]
+                values = (some[0], some[1], some[2], some[3], some[4], some[5], some[6], some[7])  # held in registers
                 for p in range(permutations):
                     total = run[p]
-                    for k in range(4):
-                        if column_labels[j + k, p] == row_labels[i, p]:
-                            total += values[k]
+                    for k in range(_UNROLLED):
+                        if labels[j + k, p] == row_labels[i, p]:
+                            total = np.uint32(total + values[k])
                     run[p] = total
             for p in range(permutations):
-                sums[i, p] += run[p]
+                sums[i, p] += run[p] * step
                 run[p] = 0
-    for j in range(fours, width):
-        for i in range(height):
-            for p in range(permutations):
-                if column_labels[j, p] == row_labels[i, p]:
-                    sums[i, p] += tile[i, j]

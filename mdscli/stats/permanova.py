@@ -6,6 +6,7 @@ which orders them as F does but stays finite.
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,6 +38,13 @@ class Anova:
     effects: list[Line]
     residual: Line
     total: Line
+
+
+class _Test(NamedTuple):
+    observed: Floats
+    statistic: Statistic
+    scheme: Scheme
+    columns: int  # that one permutation holds
 
 
 def permanova(variation: Variation, model: Model, design: Design, runner: Runner) -> Anova | None:
@@ -73,20 +81,28 @@ def _partial_r2(sums: Floats, residual: Floats | float) -> Floats:
 def _p_values(
     variation: Variation, model: Model, design: Design, runner: Runner, sums: Floats, residual: float, total: float
 ) -> Floats:
-    observed, (count, df), term = _partial_r2(sums, residual), model.basis.shape, model.terms[0]
-    is_one_factor = len(model.terms) == 1 and term.is_grouping
-    if is_one_factor and isinstance(variation, Pairs) and one_factor.is_worth_compiling(count, df, runner.permutations):
-        statistic = one_factor.explained_shares(variation, term.groups, total, observed[0])
-        return runner.p_values(observed, statistic, design.scheme_for(term.cells), one_factor.BYTES_A_ROW * count)
+    observed = _partial_r2(sums, residual)
+    count, df = model.basis.shape
     if design.subjects is None:
-        statistic = _permuting_the_model(variation, model, total)
-        return runner.p_values(observed, statistic, Scheme(design.strata), _bytes_each(count, df, runner))
-    p_values = []
-    for place, effect in enumerate(model.effects):
-        statistic = _permuting_one_term(variation, MovingTerm.of(model, effect, design), sums[place] + residual)
-        scheme, bytes_each = design.scheme_for(effect.term.cells), 2 * _bytes_each(count, effect.df, runner)
-        p_values.append(runner.p_values(observed[[place]], statistic, scheme, bytes_each))
-    return np.concatenate(p_values)
+        tests = [_Test(observed, _permuting_the_model(variation, model, total), Scheme(design.strata), df)]
+    else:
+        tests = [
+            _Test(
+                observed[[place]],
+                _permuting_one_term(variation, MovingTerm.of(model, effect, design), sums[place] + residual),
+                design.scheme_for(effect.term.cells),
+                2 * effect.df,
+            )
+            for place, effect in enumerate(model.effects)
+        ]
+    is_one_factor = len(model.terms) == 1 and model.terms[0].is_grouping
+    if is_one_factor and isinstance(variation, Pairs) and one_factor.is_worth_compiling(count, df, runner.permutations):
+        groups = model.terms[0].groups
+        statistic = one_factor.screened(tests[0].statistic, variation, groups, total, observed[0])
+        return runner.p_values(observed, statistic, tests[0].scheme, one_factor.bytes_each(groups, runner.workers.slots))
+    return np.concatenate(
+        [runner.p_values(test.observed, test.statistic, test.scheme, _bytes_each(count, test.columns, runner)) for test in tests]
+    )
 
 
 def _bytes_each(count: int, df: int, runner: Runner) -> int:

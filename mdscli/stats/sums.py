@@ -122,11 +122,16 @@ class Pairs(Variation):
         total: Any = 0
         for rows, part in zip(strips, parts, strict=True):
             total += part
-            advance(1 - (1 - rows.stop / count) ** 2)  # the strips of a triangle get shorter
+            advance(share_of_pairs(rows.stop, count))
         return np.asarray(total)
 
     def _progress(self, title: str) -> Advance:
         return lambda share: self.workers.progress(title, share, 1)
+
+
+def share_of_pairs(rows: int, count: int) -> float:
+    """That of the upper triangle which lies in its first rows."""
+    return 1 - (1 - rows / count) ** 2
 
 
 def upper_squares(distances: Distances, rows: slice) -> Iterator[tuple[slice, Floats]]:
