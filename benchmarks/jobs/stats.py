@@ -38,7 +38,11 @@ def _labels(rows: int) -> Path:
 
 def _metadata(rows: int) -> Path:
     rng = np.random.default_rng(0)
-    columns = {"site": rng.choice(list("abcd"), rows), "season": rng.choice(list("xyz"), rows), "depth": rng.random(rows)}
+    columns = {
+        "site": rng.choice(list("abcd"), rows),
+        "season": rng.choice(list("xyz"), rows),
+        "depth": rng.random(rows),
+    }
     frame = pd.DataFrame(columns, range(1, rows + 1))
     return _cached(f"design{rows}.csv", lambda path: frame.to_csv(path, index_label="id"))
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from mdscli.io.streams import suffixes
 from mdscli.io.text.cells import escaped
-from mdscli.io.writers.naming import require_text_name
+from mdscli.io.writers.naming import refuse_foreign_suffix
 from mdscli.model.sheet import number_text
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _SHOWN_DIGITS = 4
 
 def results_writer(path: str) -> Callable[["DataFrame"], Iterator[bytes]]:
     """Ask for it before the work, as it refuses a name that does not suit."""
-    require_text_name(path, "Use .csv or .tsv")
+    refuse_foreign_suffix(path, "Use .csv or .tsv")
     if path == "-" and os.isatty(1):
         return aligned
     return partial(as_csv, sep="\t" if suffixes(path)[0] == ".tsv" else ",")

@@ -99,9 +99,14 @@ def _p_values(
     if is_one_factor and isinstance(variation, Pairs) and one_factor.is_worth_compiling(count, df, runner.permutations):
         groups = model.terms[0].groups
         statistic = one_factor.screened(tests[0].statistic, variation, groups, total, observed[0])
-        return runner.p_values(observed, statistic, tests[0].scheme, one_factor.bytes_each(groups, runner.workers.slots))
+        return runner.p_values(
+            observed, statistic, tests[0].scheme, one_factor.bytes_each(groups, runner.workers.slots)
+        )
     return np.concatenate(
-        [runner.p_values(test.observed, test.statistic, test.scheme, _bytes_each(count, test.columns, runner)) for test in tests]
+        [
+            runner.p_values(test.observed, test.statistic, test.scheme, _bytes_each(count, test.columns, runner))
+            for test in tests
+        ]
     )
 
 
