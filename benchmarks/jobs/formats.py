@@ -15,9 +15,11 @@ from benchmarks.timing import best_of
 
 
 def array(rows: int) -> Path:
+    source = table(rows, 20)
+
     def write(path: Path) -> None:
         with path.open("wb") as file:
-            np.save(file, squareform(pdist(np.abs(features(table(rows, 20))), "braycurtis")))
+            np.save(file, squareform(pdist(np.abs(features(source)), "braycurtis")))
 
     return _cached(f"matrix{rows}.npy", write)
 
