@@ -1,32 +1,31 @@
 """From a dataset to the distances between its rows."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mdscli.api.job import Job, naming
-from mdscli.distances.blocks import (
-    Distances,
-    Measured,
-    Stored,
-    WithBlanks,
-    require_safe_size,
-    stored_if_it_fits,
-    strips,
-)
-from mdscli.distances.matrix import distances_from_matrix
-from mdscli.distances.metrics import gower_codes, gower_levels, metric_named
-from mdscli.distances.transforms import apply_steps, learn_step
-from mdscli.errors import DataError, PairError, RowError, UsageError, counted, listed, quoted
+from mdscli.api.measuring import cautions, new_rows, places
+from mdscli.api.measuring.missing import warn_of_dropped
+from mdscli.api.measuring.preparing import prepare, require_usable_power
+from mdscli.distances import gower, sphere
+from mdscli.distances.blocks import Distances
+from mdscli.distances.geodesic import geodesic, geodesic_of_new_rows
+from mdscli.distances.graph import is_searchable
+from mdscli.distances.matrix import matrix_distances
+from mdscli.distances.measured import between
+from mdscli.distances.metrics import metric_of
+from mdscli.errors import DataError, PairError, UsageError, counted, listed
 from mdscli.io.datasets import read_dataset
-from mdscli.model.arrays import Floats, Ints, Mask, spans
-from mdscli.model.datasets import Matrix, Rows, Table
+from mdscli.io.newick import read_tree
+from mdscli.model.arrays import Features, Floats, Ints
+from mdscli.model.datasets import Matrix, Table
 from mdscli.model.log import Log
 from mdscli.model.recipe import Recipe
+from mdscli.model.tree import Tree
 
 MOST_ROWS = 300_000  # for work on every pair, on one machine
-_SCALE_FREE = ("mahalanobis", "canberra", "jaccard", "hamming", "gower")
+ISOMAP_NEIGHBORS = 10
 
 
 @dataclass(frozen=True)
@@ -34,24 +33,28 @@ class Measurement:
     dataset: Table | Matrix
     kept: Ints  # the input rows that have distances
     recipe: Recipe
-    prepared: Floats  # their transformed features; no columns for a matrix
+    prepared: Features  # their transformed features, for each draw in turn; no columns for a matrix
     distances: Distances
 
     @property
     def compass(self) -> Floats | None:
         """For places on the globe, each row's position east and north of their centre, to orient a map by."""
-        return None
+        return sphere.east_and_north(self.prepared) if self.recipe.metric == "haversine" else None
 
-    def for_new_rows(self, fitted: Ints) -> tuple[Recipe, Floats]:
+    def for_new_rows(self, fitted: Ints) -> tuple[Recipe, Features]:
         """The recipe and reference with which `measure_new` reaches these rows. Give none if none are needed."""
-        recipe = replace(self.recipe, roles=self.dataset.roles())
+        recipe, count = replace(self.recipe, roles=self.dataset.roles()), len(self.kept)
+        if recipe.graph is not None:  # a new row may enter the graph at any node
+            recipe, fitted = replace(recipe, targets=fitted), np.arange(count)
         if isinstance(self.dataset, Matrix):
             recipe = replace(recipe, features=self.dataset.rows.ids_of(self.kept[fitted]))
-        return recipe, self.prepared[fitted]
+        return recipe, self.prepared[np.add.outer(count * np.arange(recipe.draws), fitted).ravel()]
 
 
-def read(data: object, job: Job) -> Table | Matrix:
-    dataset = read_dataset(data, job.options, job.workers, job.log)
+def read(data: object, job: Job, foreign_maps: bool = False) -> Table | Matrix:
+    """With `foreign_maps`, other tools' numbered axes are coordinates rather than features."""
+    roles = replace(job.options.roles, foreign_maps=foreign_maps)
+    dataset = read_dataset(data, replace(job.options, roles=roles), job.workers, job.log)
     describe(dataset, job.log)
     return dataset
 
@@ -74,48 +77,34 @@ def describe(dataset: Table | Matrix, log: Log) -> None:
 
 def measure(dataset: Table | Matrix, job: Job) -> Measurement:
     measurement = _measure_table(dataset, job) if isinstance(dataset, Table) else _measure_matrix(dataset, job)
-    if len(measurement.kept) < 2:
-        raise DataError(
-            f"{dataset.sheet.source} has {counted(len(measurement.kept), 'usable row')}; distances need two"
-        )
-    return measurement
+    count = len(measurement.kept)
+    if count < 2:
+        raise DataError(f"{dataset.sheet.source} has {counted(count, 'usable row')}; distances need two")
+    neighbors = job.options.measuring.neighbors
+    if neighbors is None and job.options.fitting.method == "isomap":
+        neighbors = ISOMAP_NEIGHBORS
+    return measurement if neighbors is None else _along_paths(measurement, neighbors, job)
 
 
-def measure_new(table: Table, recipe: Recipe, reference: Floats, job: Job) -> Measurement:
-    """The distances from new rows to the rows of a saved map."""
+def measure_new(table: Table, recipe: Recipe, reference: Features, job: Job) -> Measurement:
+    """The distances from new rows to the fitted rows of a saved map."""
+    rows: Features
     if recipe.metric is None:
-        job.options.measuring.forbid(["missing"], "does not apply to a map that was fitted on a matrix")
-        kept = np.flatnonzero(~np.isnan(table.values).all(axis=1))
-        if not kept.size:
-            raise DataError(f"{table.sheet.source} is empty: all of its distances are blank")
+        kept, distances = new_rows.given_distances(table, recipe, job)
+        rows = np.empty((len(kept), 0))
+    else:
+        (kept, rows, _), distances = new_rows.measured_distances(table, recipe, reference, job)
+    if recipe.neighbors is not None:
+        assert recipe.graph is not None
+        assert recipe.targets is not None
         with naming(table, kept):
-            rows = _as_distances(table.values[kept], recipe)
-        return Measurement(table, kept, recipe, rows[:, :0], Stored(rows))
-    kept, values, codes = usable_rows(table, _with_missing_rule(recipe, job), job.log, most_dropped=1)
-    with naming(table, kept, after=", for which the map's metric or transform is undefined"):
-        rows = with_codes(apply_steps(recipe.steps, values), codes)
-    return Measurement(table, kept, recipe, rows, between(rows, reference, recipe, len(rows) * len(reference)))
+            distances = geodesic_of_new_rows(distances, recipe.neighbors, recipe.graph, recipe.targets, job.workers)
+    return Measurement(table, kept, recipe, rows, distances)
 
 
 def warn_of_depth(measurement: Measurement, points: Floats, log: Log) -> None:
-    """Under an abundance metric, an axis may only show how much was counted in each row."""
-
-
-def _with_missing_rule(recipe: Recipe, job: Job) -> Recipe:
-    if "missing" not in job.options.measuring.given:
-        return recipe
-    if job.options.measuring.missing == "mean" != recipe.missing:
-        raise UsageError("--missing mean needs a map that was fitted with it, which keeps the means")
-    return replace(recipe, missing=job.options.measuring.missing)
-
-
-def _as_distances(values: Floats, recipe: Recipe) -> Floats:
-    if any(np.isnan(step.learnt).any() for step in recipe.steps):
-        raise DataError("this map used --similarity sqrt on a diagonal that varies, which new rows do not have")
-    values = apply_steps(recipe.steps, values)
-    if (values < 0).any():
-        raise RowError("gives a negative distance", *np.argwhere(values < 0)[0].tolist())
-    return values
+    if isinstance(measurement.dataset, Table):
+        cautions.warn_of_totals(measurement.dataset, measurement.kept, measurement.recipe, points, log)
 
 
 def require_few_enough(count: int, job: Job) -> None:
@@ -129,23 +118,24 @@ def require_few_enough(count: int, job: Job) -> None:
 
 def _measure_matrix(matrix: Matrix, job: Job) -> Measurement:
     options, source = job.options, matrix.sheet.source
-    unless = "" if options.matrices.from_ else " (--from table reads it as features)"
+    is_settled = options.matrices.from_ or options.matrices.lists_pairs or matrix.sheet.kind == "matrix"
+    unless = "" if is_settled else " (--from table reads it as features)"
     reason = f"does not apply: {source} holds distances already{unless}"
-    options.measuring.forbid_all(reason)
-    options.roles.forbid(["features", "exclude", "no_id"], reason)
+    options.measuring.forbid_all(reason, but=["neighbors"])
+    options.roles.forbid(["features", "include", "exclude", "no_id", "no_totals", "rank"], reason)
     options.running.forbid(["scheduler"], reason)
-    everyone = np.arange(matrix.rows.count)
-    with naming(matrix, everyone, after=unless):
+    with naming(matrix, np.arange(matrix.rows.count), after=unless):
         try:
-            distances, kept, steps = distances_from_matrix(
-                matrix.values, options.matrices.symmetrize, options.matrices.similarity, job.workers, job.log
+            distances, is_kept, steps = matrix_distances(
+                matrix, options.matrices, options.fitting.method, job.workers, job.log
             )
         except PairError:
             raise
         except DataError as error:
             raise DataError(f"{source}: {error}{unless}") from None
-    _warn_of_dropped(matrix, ~kept, "no distances", job.log)
-    return Measurement(matrix, everyone[kept], Recipe([], None, steps=steps), np.empty((int(kept.sum()), 0)), distances)
+    warn_of_dropped(matrix, np.flatnonzero(~is_kept), "no distances", job.log)
+    kept = np.flatnonzero(is_kept)
+    return Measurement(matrix, kept, Recipe([], None, steps=steps), np.empty((len(kept), 0)), distances)
 
 
 def _measure_table(table: Table, job: Job) -> Measurement:
@@ -153,109 +143,66 @@ def _measure_table(table: Table, job: Job) -> Measurement:
     job.options.matrices.forbid_all(
         f"does not apply: {table.sheet.source} is a table (--from matrix reads it as distances)", but=["from_"]
     )
-    missing = "pairwise" if options.metric == "gower" and "missing" not in options.given else options.missing
-    levels = {name: gower_levels(cells) for name, cells in table.categories.items()}
-    recipe = Recipe([*table.features, *levels], options.metric, options.minkowski_p, missing, levels=levels)
-    kept, values, codes = usable_rows(table, recipe, job.log, most_dropped=0.5)
-
-    stages = [("fill", "--missing mean")] * (missing == "mean") + [
-        (name, f"--transform {name}") for name in options.transform
-    ]
-    metric = metric_named(options.metric, options.minkowski_p)
-    steps = []
-    for name, option in stages + [(name, f"--metric {options.metric}") for name in metric.steps]:
-        steps.append(learn_step(name, values, options.pseudocount))
-        with naming(table, kept, after=f", for which {option} is undefined"):
-            values = apply_steps(steps[-1:], values)
-    if options.metric == "minkowski" and abs(np.log10(np.ptp(values, axis=0).max() or 1)) * options.minkowski_p > 200:
-        raise DataError(
-            "these values cannot be raised to so high a --minkowski-p. Use --metric chebyshev, or --transform minmax"
-        )
-    if options.metric not in _SCALE_FREE:
-        _warn_of_dominance(values, table.features, job.log)
-    job.log.summary["distance"] = " → ".join([*options.transform, options.metric])
-    prepared = with_codes(values, codes)
-    recipe = replace(recipe, steps=tuple(steps))
-    return Measurement(table, kept, recipe, prepared, between(prepared, prepared, recipe, len(kept) ** 2 / 2))
+    if options.metric == "haversine":
+        table = places.only_places(table, job)
+    elif "metric" not in options.given:
+        places.refuse_flat_globe(table)
+    kept, rows, recipe = prepare(table, _recipe_without_steps(table, job), job)
+    if options.metric == "minkowski":
+        require_usable_power(recipe.power, [rows])
+    cautions.warn_of_dominance(table, rows, recipe, job.log)
+    draws = f", mean of {recipe.draws:,} draws" if recipe.draws > 1 else ""
+    rarefying = [f"rarefied to {recipe.depth:,}"] if recipe.depth else []
+    job.log.summary["distance"] = " → ".join([*rarefying, *options.transform, options.metric]) + draws
+    return Measurement(table, kept, recipe, rows, between(rows, rows, metric_of(recipe), recipe.draws))
 
 
-def between(left: Floats, right: Floats, recipe: Recipe, pairs: float) -> Measured:
-    assert recipe.metric is not None
-    return Measured(left, right, metric_named(recipe.metric, recipe.power), recipe.power, pairs)
-
-
-def with_codes(values: Floats, codes: Floats) -> Floats:
-    return np.hstack([values, codes]) if codes.size else values
-
-
-def usable_rows(table: Table, recipe: Recipe, log: Log, most_dropped: float) -> tuple[Ints, Floats, Floats]:
-    """The rows that the rule for missing values keeps, their numbers, and codes for their text features."""
-    values, everyone = table.values, np.arange(table.rows.count)
-    codes = np.array([gower_codes(table.categories[name], levels) for name, levels in recipe.levels.items()])
-    codes = codes.reshape(-1, len(values)).T
-    largest = np.abs([values.min(initial=0), values.max(initial=0)]).max()
-    require_safe_size(np.fmax.reduce(np.abs(values), axis=None, initial=0) if np.isnan(largest) else largest)
-    if not np.isnan(largest) and not np.isnan(codes).any():
-        return everyone, values, codes
-
-    absent = np.isnan(with_codes(values, codes))
-    if recipe.missing == "error":
-        row, column = np.argwhere(absent)[0].tolist()
-        raise DataError(
-            f"{table.sheet.where(row)}, column {quoted(recipe.features[column])}: the value is missing. "
-            "--missing drop leaves such rows out, and --missing mean fills them in"
-        )
-    dropped = absent.sum(axis=1) >= {"drop": 1, "pairwise": absent.shape[1], "mean": np.inf}[recipe.missing]
-    counts = absent.sum(axis=0)
-    worst = [
-        f"{recipe.features[column]} ({counts[column]:,})"
-        for column in np.argsort(-counts, kind="stable")
-        if counts[column]
-    ]
-    if dropped.mean() > most_dropped or dropped.all() or (most_dropped < 1 and counts.max() == len(values)):
-        raise DataError(
-            f"{table.sheet.source}: {absent.any(axis=1).sum():,} of {counted(len(values), 'row')} have missing "
-            "values, in "
-            f"{listed(worst)}. Leave those columns out with --exclude, or give --missing mean"
-        )
-    _warn_of_dropped(table, dropped, f"missing values in {listed(worst, 4)}", log)
-    if recipe.missing == "mean":
-        log.warnings.append(f"filled in the column's mean for missing values in {listed(worst, 4)}")
-    return everyone[~dropped], values[~dropped], codes[~dropped]
-
-
-def _warn_of_dropped(dataset: Table | Matrix, dropped: Mask, why: str, log: Log) -> None:
-    if dropped.any():
-        ids = dataset.rows.ids_of(np.flatnonzero(dropped))
-        log.warnings.append(f"left out {counted(len(ids), 'row')} with {why}: {listed(ids)}")
-
-
-def _warn_of_dominance(values: Floats, names: list[str], log: Log) -> None:
-    if len(names) < 2 or names[0] == "MDS1":
-        return
-    sample = values[:: len(values) // 20_000 + 1]
-    variances = np.concatenate(
-        [sample[:, part].var(axis=0) for part in spans(len(names), 1 + (1 << 18) // len(sample))]
+def _recipe_without_steps(table: Table, job: Job) -> Recipe:
+    options = job.options.measuring
+    levels = {name: gower.levels_of(cells) for name, cells in table.categories.items()}
+    return Recipe(
+        features=[*table.features, *levels],
+        metric=options.metric,
+        power=options.minkowski_p,
+        missing="pairwise" if options.metric == "gower" and "missing" not in options.given else options.missing,
+        levels=levels,
+        tree=_tree_for(table, job),
+        depth=options.rarefy,
+        draws=options.draws,
+        seed=job.options.running.seed,
     )
-    if variances.max() > 0.9 * variances.sum():
-        log.warnings.append(
-            f"{quoted(names[int(variances.argmax())])} holds {variances.max() / variances.sum():.1%} of the "
-            "variance, so "
-            "the distances show little else. --transform zscore gives every feature the same weight"
+
+
+def _tree_for(table: Table, job: Job) -> Tree | None:
+    path = job.options.measuring.tree
+    if path is None:
+        return None
+    tree = read_tree(path, table.features, job.log)
+    absent = [name for name, tip in zip(table.features, tree.find(table.features), strict=True) if tip < 0]
+    if len(absent) == len(table.features):
+        advice = ". Its rows are, so give --transpose" if (tree.find(table.rows.ids) >= 0).all() else ""
+        raise DataError(
+            f"no feature of {table.sheet.source} ({listed(absent, 3)}) "
+            f"is a tip of {path} ({listed(tree.names, 3)}){advice}"
         )
+    if absent:
+        raise DataError(
+            f"{path} has no tip for {counted(len(absent), 'feature')} of {table.sheet.source}: {listed(absent)}. "
+            "Use a tree that has them, or leave them out with --exclude"
+        )
+    return tree
 
 
-def matrix_rows(measurement: Measurement, layout: str, job: Job) -> tuple[Rows, Iterator[tuple[slice, Floats]]]:
-    """The rows that a layout of the distance matrix has, and its values."""
-    rows, kept = measurement.dataset.rows, measurement.kept
-    require_few_enough(len(kept), job)
-    if layout == "pairs":
-        rows.require_distinct(measurement.dataset.sheet.source)
-    distances = measurement.distances
-    if measurement.prepared.shape[1] > 50:  # measuring outweighs writing, so it pays to measure each pair once
-        distances = stored_if_it_fits(distances, job.workers)
-    if layout in ("square", "phylip"):
-        rows = Rows(len(kept), rows.ids_of(kept))
-    elif len(kept) < rows.count:
-        distances = WithBlanks(distances, kept, rows.count)
-    return rows, strips(distances, job.workers, "Distances")
+def _along_paths(measurement: Measurement, neighbors: int, job: Job) -> Measurement:
+    """The shortest paths through each row's nearest, in place of the direct distances."""
+    distances, count = measurement.distances, len(measurement.kept)
+    if distances.is_weighted:
+        raise UsageError("--neighbors replaces the pairs by paths, so it cannot obey the weights that --pairs names")
+    if not is_searchable(distances):
+        require_few_enough(count, job)
+    every_pair = (job.options.fitting.landmarks or count) >= count
+    paths, graph = geodesic(distances, neighbors, every_pair, job.workers)
+    direct = job.log.summary.get("distance", "as given")
+    job.log.summary["distance"] = f"{direct} → shortest paths through {counted(neighbors, 'neighbour')}"
+    recipe = replace(measurement.recipe, neighbors=neighbors, graph=graph)
+    return replace(measurement, recipe=recipe, distances=paths)

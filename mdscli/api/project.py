@@ -3,6 +3,7 @@
 from mdscli.api import measure
 from mdscli.api.embed import spread
 from mdscli.api.job import Job, naming
+from mdscli.api.measuring.new_rows import rows_reached
 from mdscli.io.datasets import read_rows_for_map
 from mdscli.io.maps import read_map
 from mdscli.model.maps import Embedding, SavedMap
@@ -16,8 +17,8 @@ def open_map(path: Path) -> SavedMap:
 
 def _check(saved: SavedMap) -> None:
     recipe, rule = saved.recipe, saved.rule
-    by_features = recipe.metric is None or not rule.needs_fitted_rows
-    if rule.inputs != (len(recipe.features) if by_features else saved.reference.shape[0]):
+    reached = rows_reached(recipe, saved.reference)
+    if rule.inputs != (reached if rule.needs_fitted_rows else len(recipe.features)):
         raise ValueError
 
 
@@ -32,6 +33,6 @@ def project(saved: SavedMap, data: object, job: Job) -> Embedding:
 
 def _fitted_names(saved: SavedMap) -> list[str]:
     """What an error calls the rows that new ones are measured against."""
-    if saved.recipe.metric is None:
+    if saved.recipe.metric is None and saved.recipe.neighbors is None:
         return saved.recipe.features
     return [f"reference row {row + 1}" for row in range(saved.rule.inputs)]

@@ -3,12 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from mdscli.distances import kernels
-from mdscli.distances.metrics import METRICS, Metric, is_euclidean
+from mdscli.distances.terms import Term, squared
 from mdscli.errors import DataError
 from mdscli.memory import is_on_disk, release
 from mdscli.model.arrays import Features, Floats, Index, Ints, spans
@@ -117,60 +116,6 @@ class Stored(Distances):
 
 
 @dataclass(frozen=True)
-class Measured(Distances):
-    """Prepared rows under a metric."""
-
-    left: Floats
-    right: Floats
-    metric: Metric
-    power: float
-    pairs: float  # about how many distances will be asked for, which decides the faster kernel
-    room: Floats | None = None  # see `recycling`
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.left), len(self.right)
-
-    @cached_property
-    def _is_sparse(self) -> bool:
-        """Whether few pairs of rows share a feature. Skipping the rest pays where a term takes a logarithm."""
-        if self.metric.kernel != kernels.ENTROPY:
-            return False
-        return bool(np.square((self.right[:: len(self.right) // 500 + 1] != 0).mean(axis=0)).mean() < 0.1)
-
-    def block(self, rows: Index, columns: Index) -> Floats:
-        left, right, kind = self.left[rows], self.right[columns], self.metric.kernel
-        if self._is_sparse:
-            totals = kernels.sparse_totals(kind, left, right, self.power)
-        else:
-            compiled = kernels.worth_compiling(kind, self.pairs, left.shape[1])
-            totals = kernels.totals(kind, left, right, self.power, compiled, self.room)
-        return self.metric.finish(totals, left, right, self.power)
-
-    def subset(self, rows: Index, columns: Index) -> Distances:
-        return replace(self, left=self.left[rows], right=self.right[columns])
-
-    @property
-    def is_cheap(self) -> bool:
-        count, features = self.left.shape
-        return count > 10_000 and features <= 24 and self.metric == METRICS["manhattan"]
-
-    def expecting(self, pairs: float) -> Distances:
-        return replace(self, pairs=pairs)
-
-    def recycling(self) -> Distances:
-        return replace(self, room=np.empty(TILE**2 + 8))
-
-    @property
-    def euclidean_rows(self) -> "Features | None":
-        return self.left if is_euclidean(self.metric) else None
-
-    @property
-    def unit_rows(self) -> "Features | None":
-        return self.left if self.metric in (METRICS["cosine"], METRICS["correlation"]) else None
-
-
-@dataclass(frozen=True)
 class Subset(Distances):
     """Some rows and columns of other distances."""
 
@@ -190,7 +135,7 @@ class Subset(Distances):
 
     @property
     def is_local(self) -> bool:
-        return getattr(self.whole, "is_local", True)
+        return self.whole.is_local
 
     def expecting(self, pairs: float) -> Distances:
         return replace(self, whole=self.whole.expecting(pairs))
@@ -219,7 +164,7 @@ class Weighted(Distances):
 
     @property
     def is_local(self) -> bool:
-        return getattr(self.inner, "is_local", True)
+        return self.inner.is_local
 
 
 @dataclass(frozen=True)
@@ -244,7 +189,7 @@ class WithBlanks(Distances):
 
     @property
     def is_local(self) -> bool:
-        return getattr(self.inner, "is_local", True)
+        return self.inner.is_local
 
 
 def require_safe_size(largest: float) -> None:
@@ -254,30 +199,27 @@ def require_safe_size(largest: float) -> None:
 
 
 def expecting(distances: Distances, pairs: float) -> Distances:
-    """The same distances, told how many will be asked for."""
-    return replace(distances, pairs=pairs) if isinstance(distances, Measured) else distances
+    return distances.expecting(pairs)
 
 
 def recycling(distances: Distances) -> Distances:
-    """The same distances, for a caller that is done with each tile before it asks for the next.
-
-    Dask's workers give freed memory straight back to the system, which makes a new array cost more than its contents.
-    """
-    return replace(distances, room=np.empty(TILE**2 + 8)) if isinstance(distances, Measured) else distances
+    return distances.recycling()
 
 
 def is_cheap(distances: Distances) -> bool:
-    """Whether making a block again is about as fast as fetching a kept one from memory."""
-    if not isinstance(distances, Measured):
-        return isinstance(distances, Stored)
-    count, features = distances.left.shape
-    return count > 10_000 and features <= 24 and distances.metric == METRICS["manhattan"]
+    return distances.is_cheap
+
+
+def straight_lines(left: Floats, right: Floats) -> Floats:
+    """The Euclidean distances between two sets of points, such as a map's."""
+    squares = kernels.totals(Term(squared), left, right, len(left) * len(right))
+    return np.sqrt(squares, out=squares)
 
 
 def strips(distances: Distances, workers: Workers, title: str) -> Iterator[tuple[slice, Floats]]:
     """Whole rows, from the top."""
     height, width = distances.shape
-    workers = workers.local if getattr(distances, "is_local", False) else workers
+    workers = workers.local if distances.is_local else workers
     # Small enough to reuse freed memory, as fresh pages cost more than their contents.
     cells = min(max(1 << 17, 16 * width), workers.memory // (64 * workers.slots))
     shared, parts = workers.share(distances), spans(height, max(1, min(TILE, cells // width)))
@@ -287,6 +229,7 @@ def strips(distances: Distances, workers: Workers, title: str) -> Iterator[tuple
 def whole(distances: Distances, workers: Workers) -> Floats:
     """The full square matrix, from its upper tiles."""
     count = distances.shape[0]
+    workers = workers.local if distances.is_local else workers
     square, shared = np.empty((count, count)), workers.share(distances)
     sides = spans(count, TILE)
     tasks = [(shared, rows, slice(rows.start, count)) for rows in sides]
@@ -298,7 +241,7 @@ def whole(distances: Distances, workers: Workers) -> Floats:
 def stored_if_it_fits(distances: Distances, workers: Workers) -> Distances:
     """Measured once, each pair, for a caller that would ask for them twice."""
     fits = 8 * distances.shape[0] ** 2 <= workers.memory
-    return Stored(whole(distances, workers)) if fits and not getattr(distances, "is_local", True) else distances
+    return Stored(whole(distances, workers)) if fits and not distances.is_local else distances
 
 
 def block_of(distances: Distances, rows: Index, columns: Index) -> Floats:

@@ -42,6 +42,12 @@ def _nearest_in_strip(distances: Distances, rows: slice, k: int, skip_own: bool)
     return Nearest(columns, np.take_along_axis(block, columns, axis=1))
 
 
+def is_searchable(distances: Distances) -> bool:
+    """Whether a k-d tree finds the neighbours without a look at every pair."""
+    points = distances.euclidean_rows
+    return isinstance(points, np.ndarray) and points.shape[1] <= _TREE_UP_TO
+
+
 def _nearest_by_tree(points: Floats, k: int, workers: Workers) -> Nearest:
     from scipy.spatial import KDTree
 
@@ -58,11 +64,11 @@ def neighbor_graph(distances: Distances, k: int, workers: Workers) -> Sparse:
     """
     from scipy.sparse import csgraph, csr_array
 
-    count, points = distances.shape[0], distances.euclidean_rows
+    count = distances.shape[0]
     if k >= count:
         raise UsageError(f"--neighbors {k} needs more rows than {count:,}; give --neighbors {count - 1} or fewer")
-    if isinstance(points, np.ndarray) and points.shape[1] <= _TREE_UP_TO:
-        found = _nearest_by_tree(points, k, workers)
+    if is_searchable(distances):
+        found = _nearest_by_tree(np.asarray(distances.euclidean_rows), k, workers)
     else:
         found = nearest(distances, k, workers, skip_own=True)
     rows, place = np.nonzero(np.isfinite(found.distances))

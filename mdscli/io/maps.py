@@ -17,6 +17,7 @@ from mdscli.io.streams import source_name
 from mdscli.model.datasets import Rows
 from mdscli.model.maps import Embedding, Orientation, Rule, SavedMap
 from mdscli.model.recipe import Recipe, Step
+from mdscli.model.tree import Tree
 from mdscli.options.rules import Path
 
 FORMAT, VERSION = "mdscli map", 2
@@ -41,6 +42,9 @@ _SIGNS_OF_DAMAGE = (
 def map_bytes(saved: SavedMap) -> Iterator[bytes]:
     embedding, rows = saved.embedding, saved.embedding.rows
     recipe_values, recipe_arrays = _values_and_arrays(saved.recipe)
+    if (tree := saved.recipe.tree) is not None:
+        recipe_values["tree"] = tree.names
+        recipe_arrays |= {"tree_parents": tree.parents, "tree_lengths": tree.lengths}
     rule_values, rule_arrays = _values_and_arrays(saved.rule)
     arrays = {
         "points": embedding.points,
@@ -146,7 +150,9 @@ def _assembled(header: Header, arrays: Arrays, rules: Mapping[str, type[Rule]]) 
     rows = Rows(len(points), ids, header["id_name"], carried, label)
 
     steps = tuple(Step(name, arrays[f"step_{place}"]) for place, name in enumerate(header["steps"]))
-    known = header | arrays | {"steps": steps}
+    known: Header = header | arrays | {"steps": steps}
+    if header.get("tree") is not None:
+        known["tree"] = Tree(arrays["tree_parents"], arrays["tree_lengths"], header["tree"])
     recipe = Recipe(**{field.name: known[field.name] for field in fields(Recipe) if field.name in known})
     _require(_is_text(recipe.features, len(recipe.features)))
 

@@ -12,13 +12,13 @@ from scipy.spatial.distance import cdist, pdist, squareform
 from support import ROOT, blobs, read, save, save_matrix, stress, write, xy
 
 import mdscli
-from mdscli.options.measuring import METRIC, TRANSFORM
+from mdscli.options.measuring import METRIC, TRANSFORM, UNIFRACS
 
 RELEASED = sorted((ROOT / "tests" / "maps").glob("*.map"))
 VALUES = np.abs(blobs(40, 5)) + 0.1
 VALUES[::3, 2] = VALUES[::4, 3] = 0
 OPTIONS = [
-    *(f"--metric {metric}" for metric in METRIC.choices),
+    *(f"--metric {metric}" for metric in METRIC.choices if metric not in ("haversine", *UNIFRACS)),
     *(f"--transform {name}" + " --pseudocount 1" * (name == "clr") for name in TRANSFORM.choices),
     "--metric minkowski --minkowski-p 3 --transform sqrt --transform zscore",
     "--metric bray --correction lingoes",

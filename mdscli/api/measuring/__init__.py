@@ -1,0 +1,1 @@
+"""The jobs between a table and its distances. `api.measure` puts them in order."""

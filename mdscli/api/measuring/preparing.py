@@ -1,0 +1,119 @@
+"""From a table's values to the rows that a metric compares: learning the steps, and applying them to new rows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from mdscli.api.job import Job, naming
+from mdscli.api.measuring.missing import usable_rows
+from mdscli.api.measuring.places import latitude_first
+from mdscli.distances.metrics import METRICS, SPARSE_CORRELATION
+from mdscli.distances.rarefying import rarefied
+from mdscli.distances.rows import dense, extremes, is_sparse, stored
+from mdscli.distances.transforms import TRANSFORMS, apply_step, keeps_zeros
+from mdscli.errors import DataError
+from mdscli.memory import require_memory
+from mdscli.model.arrays import Features, Floats, Ints
+from mdscli.model.datasets import Table
+from mdscli.model.recipe import Recipe, Step
+
+OF_DIFFERENCES = ("euclidean", "manhattan", "chebyshev", "minkowski")  # shifting a column changes none of these
+_WIDE = 1000  # features: up to here correlation makes sparse rows dense, as its solver for many rows needs them so
+_MOST_DIGITS_OF_POWER, _MOST_DIGITS_OF_DISTANCE = 200, 60
+
+
+class Prepared(NamedTuple):
+    kept: Ints  # the table's rows
+    rows: Features  # for each draw, a row for each of those
+    recipe: Recipe
+
+
+class _Stage(NamedTuple):
+    name: str
+    cause: str  # what messages call it
+    learnt: Floats | None = None  # unless it is still to be learnt
+
+
+def prepare(table: Table, recipe: Recipe, job: Job) -> Prepared:
+    """Also gives the recipe its steps."""
+    options = job.options.measuring
+    transforms, own = list(options.transform), METRICS[options.metric].steps
+    if is_sparse(table.values) and transforms[-1:] == ["zscore"] and options.metric in OF_DIFFERENCES:
+        transforms[-1] = "scale"
+    if is_sparse(table.values) and options.metric == "correlation" and table.values.shape[1] > _WIDE:
+        own = SPARSE_CORRELATION.steps
+    given = {"clr": np.array([options.pseudocount])}
+    if options.metric == "haversine":
+        given["latitude first"] = latitude_first(table.features)
+
+    causes = [("fill", "--missing mean")] if recipe.missing == "mean" else []
+    causes += [(name, f"--transform {said}") for name, said in zip(transforms, options.transform, strict=True)]
+    causes += [(name, f"--metric {options.metric}") for name in own]
+    return _through([_Stage(name, cause, given.get(name)) for name, cause in causes], table, recipe, job, is_fit=True)
+
+
+def prepare_new(table: Table, recipe: Recipe, job: Job) -> Prepared:
+    stages = [_Stage(step.name, "the map's metric or transform", step.learnt) for step in recipe.steps]
+    return _through(stages, table, recipe, job, is_fit=False)
+
+
+def _through(stages: list[_Stage], table: Table, recipe: Recipe, job: Job, is_fit: bool) -> Prepared:
+    kept, rows, codes = usable_rows(table, recipe, _needs_content(stages, table.values), job, is_fit)
+    if recipe.depth is not None:
+        rows = rarefied(rows, recipe.depth, recipe.draws, recipe.seed)
+    if recipe.metric == "gower" and (codes.size or (is_sparse(rows) and np.isnan(stored(rows)).any())):
+        rows = _made_dense(rows, "--metric gower with missing values or text", job)
+    steps = []
+    for name, cause, learnt in stages:
+        if is_sparse(rows) and not keeps_zeros(name, rows):
+            rows = _made_dense(rows, cause, job)
+        if learnt is None:
+            learn = TRANSFORMS[name].learn
+            learnt = learn(rows) if learn else np.empty(0)
+        steps.append(Step(name, learnt))
+        is_own_copy = not is_sparse(rows) and not np.may_share_memory(stored(rows), stored(table.values))
+        with naming(table, np.tile(kept, recipe.draws), after=f", for which {cause} is undefined"):
+            rows = apply_step(steps[-1], rows, job.workers, overwrite=is_own_copy)
+    if codes.size:
+        rows = np.hstack([dense(rows), codes])
+    return Prepared(kept, rows, replace(recipe, steps=tuple(steps)))
+
+
+def _needs_content(stages: list[_Stage], values: Features) -> str | None:
+    """The first stage that a row of zeros reaches as it is, and that is undefined for it."""
+    for stage in stages:
+        if TRANSFORMS[stage.name].needs_content or (stage.name == "clr" and not np.any(stage.learnt)):
+            return stage.cause
+        if not keeps_zeros(stage.name, values):
+            break
+    return None
+
+
+def _made_dense(rows: Features, cause: str, job: Job) -> Floats:
+    if is_sparse(rows):
+        height, width = rows.shape
+        what = f"{cause} fills in the zeros of this sparse table of {height:,} × {width:,}, which"
+        fix = "Use a metric and transforms that keep zeros, such as --transform hellinger, or raise --memory."
+        require_memory(2 * 8 * height * width, job.workers.memory, what, fix)  # learning takes a second copy
+    return dense(rows)
+
+
+def require_usable_power(power: float, sides: Sequence[Features]) -> None:
+    """Minkowski's (Σ |a − b|ᵖ)^(1/p) can overflow at the power, and if p is small at the root."""
+    ends = np.vstack([extremes(rows, axis=0) for rows in sides if rows.shape[0]])
+    ranges = np.ptp(ends, axis=0)
+    if power in (1, 2) or not ranges.any():
+        return
+    digits = math.log10(ranges.max())
+    if abs(digits) * power > _MOST_DIGITS_OF_POWER:
+        raise DataError(
+            "these values cannot be raised to so high a --minkowski-p. Use --metric chebyshev, or --transform minmax"
+        )
+    if digits + math.log10(((ranges / ranges.max()) ** power).sum()) / power > _MOST_DIGITS_OF_DISTANCE:
+        raise DataError(
+            f"--minkowski-p {power:g} is so low that the distances could pass 1e{_MOST_DIGITS_OF_DISTANCE}. "
+            "Raise it, or use --metric hamming, which counts the features that differ"
+        )
