@@ -1,7 +1,5 @@
 """How many axes a classical map has, and whether they can be trusted."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from mdscli.distances.blocks import ALL, Distances
@@ -62,9 +60,10 @@ def tie_cautions(spectrum: Spectrum, k: int) -> list[Caution]:
     return []
 
 
-def empty_cautions(is_filled: Sequence[bool]) -> list[Caution]:
-    k = len(is_filled)
-    empty = [name for name, filled in zip(axis_names(k), is_filled, strict=True) if not filled]
+def empty_cautions(rotation: Floats) -> list[Caution]:
+    """`rotation` is the map's, in which an empty axis is a column of zeros."""
+    k = rotation.shape[1]
+    empty = [name for name, column in zip(axis_names(k), rotation.T, strict=True) if not column.any()]
     if not empty:
         return []
     zeros = f"{empty[0]} is" if len(empty) == 1 else f"{empty[0]} to {empty[-1]} are"

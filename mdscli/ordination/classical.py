@@ -30,12 +30,12 @@ def principal_components(distances: Distances, rows: Features, options: Fitting,
     gram = Gram(rows, workers)
     spectrum, k = leading_axes(gram, options, rows.shape[0])
     rule = gram.rule(spectrum, k)
-    points = gram.scores(rule)
+    points, off_map = gram.scores(rule)
     if points.shape[1] < min(k, gram.size):
         require_resolved(distances, points, spectrum.resolution)
     eigenvalues = Eigenvalues(padded(spectrum.filled(k), k).tolist(), gram.trace, positive_sum=gram.trace)
     cautions = tie_cautions(spectrum, k)
-    return Solution(points, rule, eigenvalues=eigenvalues, cautions=cautions, off_map=_off_map(gram.diagonal, points))
+    return Solution(points, rule, eigenvalues=eigenvalues, cautions=cautions, off_map=off_map)
 
 
 def classical(
@@ -85,7 +85,7 @@ def classical(
         _rule(centred, points, weights, eigenvalues),
         eigenvalues=eigenvalues,
         cautions=tie_cautions(spectrum, k),
-        off_map=_off_map(centred.diagonal, points),
+        off_map=np.abs(centred.diagonal - np.einsum("ij,ij->i", points, points)),
         inverted=bool(-plain.smallest > plain.values[0]),
     )
 
@@ -131,7 +131,3 @@ def _positive_sum(centred: Centred, spectrum: Spectrum) -> float | None:
         return None
     values = spectrum.values if len(spectrum.values) >= centred.size else np.linalg.eigvalsh(centred.dense())
     return float(values[values > 0].sum())
-
-
-def _off_map(squared_radii: Floats, points: Floats) -> Floats:
-    return np.abs(squared_radii - np.einsum("ij,ij->i", points, points))

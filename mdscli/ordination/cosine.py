@@ -19,6 +19,7 @@ from mdscli.model.maps import Rule
 from mdscli.options import Fitting
 from mdscli.ordination.eigen import dense_is_faster
 from mdscli.ordination.gower import GowerRule
+from mdscli.ordination.tables import runs
 from mdscli.ordination.tiles import Products
 from mdscli.workers import Workers
 
@@ -68,8 +69,7 @@ class Moments(Products):
         self._rows, self._workers = rows, workers
         self.centre: Floats = rows.mean(axis=0) if centre is None else centre
         count, width = rows.shape
-        blocks = spans(count, max(_BLOCK_ROWS, _BLOCK_CELLS // width))
-        self._parts = [blocks[part] for part in spans(len(blocks), -(-len(blocks) // workers.threads))]
+        self._parts = runs(spans(count, max(_BLOCK_ROWS, _BLOCK_CELLS // width)), workers)
         self._passes = 0
 
     def times(self, vectors: Floats, power: int) -> Floats:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -47,7 +48,6 @@ class Symmetric(ABC):
     size: int
     threads: int = 1
     is_narrow = False  # see `Goal.narrow`
-    noise = 0.0  # what rounding in the data itself may add to an eigenvalue
 
     @abstractmethod
     def product(self, vectors: Floats) -> Floats:
@@ -55,6 +55,10 @@ class Symmetric(ABC):
 
     def dense(self) -> Floats:
         return self.product(np.eye(self.size))
+
+    def noise(self) -> float:
+        """What rounding in the data itself may add to an eigenvalue."""
+        return 0.0
 
     def hint(self, count: int) -> Floats | None:
         """Up to `count` rows that lean towards the top eigenvectors, if those are cheap to come by."""
@@ -75,24 +79,26 @@ class Symmetric(ABC):
         One value of 1e9 among values near 1 makes the first eigenvalue 1e16 times the second, which one solve loses
         in rounding. So the sharp eigenvectors are deflated (projected out), and the rest is solved for again.
         """
-        goal = Goal(min(k, self.size), tolerance, patience, self.noise, self.is_narrow)
+        goal = Goal(min(k, self.size), tolerance, patience, narrow=self.is_narrow)
         matrix = self
         found_values, found_vectors = np.empty(0), np.empty((self.size, 0))
         while True:
             ends = matrix.ends(goal)
+            vectors = _without(found_vectors, ends.vectors)
             top = ends.values[0]
-            resolution = max(ROUNDING * top, -_UNDER_NEGATIVE * ends.smallest, _ABOVE_NOISE * goal.noise)
+            noise = max(goal.noise, self.noise())
+            resolution = max(ROUNDING * top, -_UNDER_NEGATIVE * ends.smallest, _ABOVE_NOISE * noise)
             would_gain = top > resolution and -ends.smallest < _SHARP * top
             if ends.values[goal.k - 1] >= _BLURRED * top or not would_gain:
                 break
             sharp = np.count_nonzero(ends.values[: goal.k] > max(_SHARP * top, resolution))
             # One more product takes the vectors from the solver's tolerance to full precision.
-            polished = np.linalg.qr(matrix.product(ends.vectors[:, :sharp]))[0]
+            polished = np.linalg.qr(matrix.product(vectors[:, :sharp]))[0]
             found_values = np.append(found_values, ends.values[:sharp])
             found_vectors = np.hstack([found_vectors, polished])
-            matrix = _deflated(self, found_vectors)
-            goal = replace(goal, k=goal.k - int(sharp), noise=max(self.noise, _rounding_in(matrix)))
-        values, vectors = np.append(found_values, ends.values), np.hstack([found_vectors, ends.vectors])
+            matrix = Projected(self, partial(_without, found_vectors))
+            goal = replace(goal, k=goal.k - int(sharp), noise=_rounding_in(matrix))
+        values, vectors = np.append(found_values, ends.values), np.hstack([found_vectors, vectors])
         return Spectrum(values, vectors, ends.smallest, ends.smallest_vector, ends.smallest_error, float(resolution))
 
 
@@ -107,13 +113,11 @@ class Projected(Symmetric):
         return self._project(self._matrix.product(self._project(vectors)))
 
 
-def _deflated(matrix: Symmetric, eigenvectors: Floats) -> Projected:
-    def without_them(vectors: Floats) -> Floats:
-        for _ in range(2):  # what rounding leaves of them would meet their large eigenvalues
-            vectors = vectors - eigenvectors @ (eigenvectors.T @ vectors)
-        return vectors
-
-    return Projected(matrix, without_them)
+def _without(eigenvectors: Floats, vectors: Floats) -> Floats:
+    """Twice, since what rounding leaves of the eigenvectors would meet their large eigenvalues."""
+    for _ in range(2 if eigenvectors.size else 0):
+        vectors = vectors - eigenvectors @ (eigenvectors.T @ vectors)
+    return vectors
 
 
 def _rounding_in(matrix: Symmetric) -> float:

@@ -16,9 +16,10 @@ from mdscli.ordination import point_stress, quality
 from mdscli.ordination.axes import empty_cautions, require_room_for_axes
 from mdscli.ordination.classical import classical, principal_components
 from mdscli.ordination.cosine import QuadraticRule
+from mdscli.ordination.covering import choose_landmarks
 from mdscli.ordination.gower import GowerRule
-from mdscli.ordination.landmarks import choose_landmarks, fit_on_landmarks
-from mdscli.ordination.orientation import conventional_signs, principal_axes
+from mdscli.ordination.landmarks import fit_on_landmarks
+from mdscli.ordination.orientation import conventional_signs, iterative_axes
 from mdscli.ordination.pca import LinearRule
 from mdscli.ordination.placement import BlockRule
 from mdscli.ordination.solution import Caution, Solution
@@ -93,7 +94,7 @@ def fit(distances: Distances, options: Fitting, workers: Workers, seed: int = 0,
         cautions=[
             *solution.cautions,
             *quality.high_stress_cautions(stress, options.method),
-            *empty_cautions(orientation.rotation.any(axis=0).tolist()),
+            *empty_cautions(orientation.rotation),
         ],
         inverted=solution.inverted,
     )
@@ -125,7 +126,7 @@ def _fit_on_all_rows(
 ) -> tuple[Solution, Orientation]:
     if options.is_iterative:
         solution = iterative(distances, options, seed, workers)
-        return solution, principal_axes(solution.points, workers, is_exact=False)[0].with_axes(options.axes)
+        return solution, iterative_axes(distances, solution.points, options.axes, workers)
     if (rows := distances.euclidean_rows) is not None:
         solution = principal_components(distances, rows, options, workers)
     else:

@@ -37,7 +37,7 @@ class GowerRule(BlockRule):
 
     @property
     def axes(self) -> int:
-        return self.weights.shape[1]
+        return int(self.weights.shape[1])
 
     def place_block(self, block: Floats, weights: Floats | None) -> Floats:
         if self.constant:

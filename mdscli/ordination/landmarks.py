@@ -1,79 +1,27 @@
 """Landmark MDS (de Silva and Tenenbaum 2004): fit some of the rows, and place them all on that map."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from mdscli.distances.blocks import ALL, Distances
 from mdscli.errors import PairError, RowError
-from mdscli.model.arrays import Floats, Ints, spans
+from mdscli.model.arrays import Floats
 from mdscli.model.maps import Orientation
+from mdscli.model.report import Eigenvalues
 from mdscli.options import Fitting
 from mdscli.ordination.axes import axes_holding, require_room_for_axes
 from mdscli.ordination.classical import classical
+from mdscli.ordination.covering import Landmarks
 from mdscli.ordination.gower import GowerRule
-from mdscli.ordination.orientation import principal_axes
+from mdscli.ordination.orientation import iterative_axes, principal_axes
 from mdscli.ordination.solution import Solution, padded
 from mdscli.ordination.stress.iterative import iterative
 from mdscli.workers import Workers
 
-_FAR_SHARE = 0.04  # of the landmarks are chosen for being far from the others
-_FIRST_PROBES, _SECOND_PROBES = 32, 256  # random landmarks that every row, and then every candidate, is measured to
-_ROWS_A_CANDIDATE, _FEWEST_CANDIDATES = 16, 2000
-_BLOCK_CELLS = 1 << 18
 _MOST_SPARE_AXES, _FEWEST_SPARE_AXES = 32, 8
 _ROWS_A_SPARE_AXIS = 8
 _FAINT = 1 / 30  # of the last wanted eigenvalue: a fainter axis cannot tilt the wanted ones
-
-
-class Landmarks(NamedTuple):
-    rows: Ints  # rising
-    masses: Floats  # how many rows each stands for, scaled to a mean of 1
-    gaps: Floats  # for every row, its distance to the nearest of a few random ones
-
-
-def choose_landmarks(distances: Distances, count: int, rng: np.random.Generator, workers: Workers) -> Landmarks:
-    """Mostly random rows, which are fair to the data's shape, and a few far ones, so that no distant group is missed.
-
-    The far ones are taken farthest first (Gonzalez 1985), from the candidates that a few random rows cover worst.
-    Each stands only for the rows that it is nearest to, so that they do not bias the axes.
-    """
-    total = distances.shape[0]
-    far_count = int(np.ceil(_FAR_SHARE * count))
-    random = rng.choice(total, count - far_count, replace=False)
-    gaps = _gaps(distances.subset(ALL, np.sort(random[:_FIRST_PROBES])), workers)
-    others = np.delete(np.arange(total), random)
-    size = min(max(total // _ROWS_A_CANDIDATE, _FEWEST_CANDIDATES, far_count), len(others))
-    candidates = np.sort(others[np.argpartition(-gaps[others], size - 1)[:size]])
-    candidate_gaps = _gaps(distances.subset(candidates, np.sort(random[:_SECOND_PROBES])), workers)
-    far, members = _farthest_first(distances.subset(candidates, candidates), candidate_gaps, far_count)
-
-    far_masses = np.minimum(members, total / count)
-    masses = np.append(np.full(len(random), (total - far_masses.sum()) / len(random)), far_masses)
-    rows = np.append(random, candidates[far])
-    order = np.argsort(rows)
-    return Landmarks(rows[order], masses[order] * count / total, gaps)
-
-
-def _gaps(to_probes: Distances, workers: Workers) -> Floats:
-    """Each row's distance to its nearest probe, or 0 if those are all missing."""
-    rows, probes = to_probes.shape
-    blocks = spans(rows, _BLOCK_CELLS // probes)
-    nearest = workers.map(lambda some: np.fmin.reduce(to_probes.block(some, ALL), axis=1), blocks, "Landmarks")
-    return np.nan_to_num(np.concatenate(list(nearest)), copy=False)
-
-
-def _farthest_first(among: Distances, gaps: Floats, count: int) -> tuple[Ints, Ints]:
-    """Takes the row with the widest gap, `count` times. Also counts the rows that each ends up nearest to."""
-    chosen, nearest = np.empty(count, int), np.full(len(gaps), count)
-    for step in range(count):
-        row = chosen[step] = gaps.argmax()
-        to_row = among.block(slice(row, row + 1), ALL)[0]
-        to_row[row] = -1  # it is never taken again
-        is_nearer = to_row < gaps
-        gaps[is_nearer], nearest[is_nearer] = to_row[is_nearer], step
-    return chosen, np.bincount(nearest, minlength=count)[:count]
 
 
 def fit_on_landmarks(
@@ -97,29 +45,35 @@ def fit_on_landmarks(
     except PairError as error:
         raise PairError(error.reason, error.rows[0], int(rows[error.rows[1]])) from None
 
-    orientation, spreads = principal_axes(points, workers, is_exact=not options.is_iterative)
-    k, eigenvalues = options.axes, solution.eigenvalues
-    if eigenvalues:
-        # What lies on the placed axes is now known for all rows. The rest is scaled up from the landmarks.
-        growth = count / len(rows)
-        trace = float(spreads.sum() + growth * (eigenvalues.trace - sum(eigenvalues.largest[: points.shape[1]])))
-        k = k if options.share is None else axes_holding(spreads, options.share * trace)
-        largest = padded(spreads, k).tolist()
-        error = growth * (eigenvalues.smallest_error or 0)
-        eigenvalues = replace(
-            eigenvalues, largest=largest, trace=trace, smallest=growth * eigenvalues.smallest, smallest_error=error
-        )
     cautions = [each._replace(rows=rows[list(each.rows)].tolist()) for each in solution.cautions]
     whole = Solution(
         points,
         solution.rule,
         search=solution.search,
-        eigenvalues=eigenvalues,
         cautions=cautions,
         off_map=landmarks.gaps**2,
         inverted=solution.inverted,
     )
-    return whole, orientation.with_axes(k)
+    if solution.eigenvalues is None:
+        return whole, iterative_axes(distances, points, options.axes, workers)
+    orientation, spreads = principal_axes(points, workers)
+    eigenvalues = _for_all_rows(solution.eigenvalues, spreads, points.shape[1], count / len(rows), options)
+    return replace(whole, eigenvalues=eigenvalues), orientation.with_axes(len(eigenvalues.largest))
+
+
+def _for_all_rows(
+    sampled: Eigenvalues, spreads: Floats, placed_axes: int, growth: float, options: Fitting
+) -> Eigenvalues:
+    """What lies on the placed axes is known for all rows: `spreads`. The rest is scaled up from the landmarks."""
+    trace = float(spreads.sum() + growth * (sampled.trace - sum(sampled.largest[:placed_axes])))
+    k = options.axes if options.share is None else axes_holding(spreads, options.share * trace)
+    return replace(
+        sampled,
+        largest=padded(spreads, k).tolist(),
+        trace=trace,
+        smallest=growth * sampled.smallest,
+        smallest_error=growth * (sampled.smallest_error or 0),
+    )
 
 
 def _classical_with_spare_axes(

@@ -2,25 +2,36 @@
 
 import numpy as np
 
+from mdscli.distances.blocks import Distances
 from mdscli.model.arrays import Floats
 from mdscli.model.maps import Orientation
+from mdscli.ordination.axes import require_resolved
 from mdscli.ordination.pca import Gram
 from mdscli.workers import Workers
 
-UNCONVERGED = 1e-12  # of the first axis's sum of squares: what an iterative fit may leave on an empty axis
+_UNCONVERGED = 1e-12  # of the first axis's sum of squares
 _TIED = 1e-12
 
 
-def principal_axes(points: Floats, workers: Workers, is_exact: bool) -> tuple[Orientation, Floats]:
+def principal_axes(points: Floats, workers: Workers) -> tuple[Orientation, Floats]:
     """Centred, with the widest spread first, and each axis's sum of squares. Axes that have none are left out."""
-    if not points.size:
+    axes = points.shape[1]
+    if not axes:
         return Orientation.identity(0), np.empty(0)
     gram = Gram(points, workers)
-    spectrum = gram.spectrum(points.shape[1])
-    spreads = spectrum.filled(points.shape[1])
-    spreads = spreads if is_exact else spreads[spreads > UNCONVERGED * spectrum.values[0]]
-    rule = gram.rule(spectrum, len(spreads))
-    return Orientation(rule.weights, -rule.centre @ rule.weights), spreads
+    spectrum = gram.spectrum(axes)
+    rule = gram.rule(spectrum, axes)
+    return Orientation(rule.weights, -rule.centre @ rule.weights), spectrum.filled(axes)
+
+
+def iterative_axes(distances: Distances, points: Floats, k: int, workers: Workers) -> Orientation:
+    """The k principal axes of an iterative fit, in which an axis that holds only what is left to converge is zero."""
+    orientation, spreads = principal_axes(points, workers)
+    resolution = _UNCONVERGED * spreads.max(initial=0)
+    orientation = orientation.with_axes(int(np.count_nonzero(spreads > resolution)))
+    if len(orientation.shift) < k:
+        require_resolved(distances, orientation.apply(points), resolution)
+    return orientation.with_axes(k)
 
 
 def conventional_signs(points: Floats) -> Orientation:
