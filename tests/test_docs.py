@@ -5,8 +5,9 @@ import shutil
 
 import numpy as np
 import pytest
-from support import ROOT, shell, write
+from support import IRIS, ROOT, centred, iris, shell, write, xy
 
+from mdscli import distance, embed
 from mdscli.cli.main import mdscli
 
 PAGES = {path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
@@ -33,15 +34,29 @@ def test_the_makefile(tmp_path):
     assert {path.name for path in tmp_path.glob("*.png")} == {"euclidean.png", "manhattan.png"}
 
 
+def test_the_tutorials_numbers():
+    def shown(name):
+        return pytest.approx(np.loadtxt(blocks("tutorial.md", f"text {name}")[0].splitlines()), abs=0.0051)
+
+    flowers = iris()[[0, 50, 100, 101]]
+    squares = distance(flowers).to_numpy() ** 2
+    assert squares == shown("D²")
+    assert centred(squares) == shown("B")
+    assert np.array(embed(flowers, 4).report["eigenvalues"]) == shown("eigenvalues")
+    assert xy(embed(flowers).coordinates) == shown("map")
+    report = embed(IRIS).report
+    assert [round(report[key], 2) for key in ("stress", "trustworthiness", "neighbors_kept")] == [0.04, 0.98, 0.74]
+
+
 def test_the_python_example():
     names = {}
     exec(*blocks("python.md", "python"), names)
     assert names["result"].report["n"] == 30
 
 
-@pytest.mark.parametrize("kind", ["table", "matrix"])
-def test_the_layouts_agree(cli, kind):
-    first, *others = (cli.square(write("example.txt", text)) for text in blocks("input.md", f"csv {kind}"))
+@pytest.mark.parametrize("page, kind", [("input.md", "table"), ("matrices.md", "matrix")])
+def test_the_layouts_agree(cli, page, kind):
+    first, *others = (cli.square(write("example.txt", text)) for text in blocks(page, f"csv {kind}"))
     assert others and all(np.array_equal(first, other) for other in others)
 
 

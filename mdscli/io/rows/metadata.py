@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mdscli.errors import DataError, counted, listed, quoted
-from mdscli.io.columns.names import column_names, free_name, named_like_id
+from mdscli.io.columns.names import column_names, free_name
+from mdscli.io.columns.vocabulary import named_like_id
 from mdscli.io.sheets import read_sheet
 from mdscli.io.text.layout import Expected
 from mdscli.io.text.qiime import named_like_qiime_id
@@ -15,9 +16,8 @@ from mdscli.model.column import Column
 from mdscli.model.datasets import Rows
 from mdscli.model.log import Log
 from mdscli.model.sheet import find_column
-from mdscli.options import Joining
+from mdscli.options import Joining, Reading
 from mdscli.options.rules import ColumnName
-from mdscli.settings import Settings
 from mdscli.workers import Workers
 
 # The last suffix of a file's name, with any compression after it.
@@ -38,9 +38,11 @@ class Metadata:
 
 
 def read_metadata(options: Joining, encoding: str, workers: Workers, log: Log) -> Metadata:
-    settings = Settings(header=True, decimal=".", encoding=encoding, from_="table")
-    everything_as_text = Expected(lambda names, width: set(range(width)), only_text=True)
-    sheet = read_sheet(options.metadata, settings, everything_as_text, workers, Log(warnings=log.warnings))
+    reading = Reading(header=True, decimal=".", encoding=encoding)
+    everything_as_text = Expected(
+        lambda names, width: set(range(width)), only_text=True, may_be_matrix=False, as_it_lies=True
+    )
+    sheet = read_sheet(options.metadata, reading, everything_as_text, workers, Log(warnings=log.warnings))
     names = enumerate(column_names(sheet, log))
     columns = {name: Column(name, sheet.text(place), kind=sheet.column_kinds.get(place)) for place, name in names}
     key = _marked_key(list(columns), options.metadata_id)
