@@ -9,13 +9,13 @@ from mdscli.memory import require_memory
 from mdscli.model.arrays import Floats
 from mdscli.model.report import Search
 from mdscli.options import Fitting
-from mdscli.ordination.placement import StressRule
 from mdscli.ordination.quality import stress_one
 from mdscli.ordination.solution import Caution, Solution
 from mdscli.ordination.stress.cautions import cautions_about
 from mdscli.ordination.stress.links import require_linked
 from mdscli.ordination.stress.pairs import Pairs
 from mdscli.ordination.stress.problem import Problem
+from mdscli.ordination.stress.rule import StressRule
 from mdscli.ordination.stress.search import search
 from mdscli.ordination.stress.start import classical_start
 from mdscli.ordination.stress.targets import sammon_shortest, sammon_weights
@@ -49,7 +49,7 @@ def iterative(distances: Distances, options: Fitting, seed: int, workers: Worker
     curve = problem.curve(points)
     return Solution(
         points,
-        StressRule(points) if curve is None else StressRule(points, *curve[:2]),
+        StressRule(points, sammon_shortest=shortest) if curve is None else StressRule(points, *curve),
         stress,
         # With weights of 1/d, Σ w (e − d)² / Σ w d² is Sammon's own measure.
         replace(how, sammon_stress=stress**2) if options.method == "sammon" else how,

@@ -18,11 +18,11 @@ _LISTED_PAIRS_A_PART = 1 << 16
 class Points:
     """A map, ready to be measured: `left @ right` is its squared lengths, plus just enough that none is 0 or less."""
 
-    def __init__(self, points: Floats, largest_square: float = 0.0) -> None:
+    def __init__(self, points: Floats) -> None:
         count, k = points.shape
         squares = np.einsum("ij,ij->i", points, points)
         self.axes = np.ascontiguousarray(points.T)
-        self.margin = _ROUNDING * np.maximum(squares, largest_square or squares.max()) + 1e-200
+        self.margin = _ROUNDING * squares.max() + np.finfo(float).tiny
         self.left, self.right = np.ones((count, k + 2)), np.ones((k + 2, count))
         self.left[:, :k] = points
         self.left[:, k + 1] = squares + self.margin
@@ -55,7 +55,7 @@ class ListPart:
         self._row_starts = np.searchsorted(first, np.arange(count + 1))
 
     def lengths(self, points: Points, out: Floats) -> Floats:
-        out[:] = points.margin[0]
+        out[:] = points.margin
         for axis in points.axes:
             out += np.square(axis[self.first] - axis[self.second])
         return np.sqrt(out, out=out)

@@ -1,17 +1,19 @@
 """How a row finds its place on a map that an iterative method fitted."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from mdscli.errors import RowError
-from mdscli.model.arrays import Floats, Mask
+from mdscli.model.arrays import Floats
 from mdscli.ordination.placement import BlockRule
 from mdscli.ordination.stress.curve import Curve
-from mdscli.ordination.stress.newton import FixedMap, Wanted
+from mdscli.ordination.stress.settling import Wanted, settle
 from mdscli.ordination.stress.targets import sammon_weights
 
 SAME = 1e-10  # of the largest distance: a smaller one is rounding
+_CANDIDATES = 48  # fitted rows whose places are tried as a start
 
 
 @dataclass(frozen=True)
@@ -53,46 +55,56 @@ class StressRule(BlockRule):
     def place_block(self, block: Floats, weights: Floats | None) -> Floats:
         if weights is not None:
             block[~(weights > 0)] = np.nan
-        if np.isnan(block.sum()):
-            too_few = (~np.isnan(block)).sum(axis=1) < min(self.axes + 1, self.inputs)
+        weights, known = self.pair_weights(block, weights), block
+        if np.isnan(block.min()):
+            is_missing = np.isnan(block)
+            too_few = (~is_missing).sum(axis=1) < min(self.axes + 1, self.inputs)
             if too_few.any():
                 raise RowError("has too few distances to the map's rows to be placed", int(too_few.argmax()))
-        return self.least_stress(block, weights)
-
-    def least_stress(self, block: Floats, weights: Floats | None) -> Floats:
-        """Points for rows with these distances to the fitted rows, however few of them are known."""
+            weights = np.where(is_missing, 0, 1.0 if weights is None else weights)
+            block, known = np.where(is_missing, 0, block), np.where(is_missing, np.inf, block)
         if not self.points.any():
             return np.zeros((len(block), self.axes))
-        weights, candidates = self.pair_weights(block, weights), block
-        if np.isnan(block.sum()):
-            is_missing = np.isnan(block)
-            weights = np.where(is_missing, 0, 1.0 if weights is None else weights)
-            block, candidates = np.where(is_missing, 0, block), np.where(is_missing, np.inf, block)
-        fixed, wanted = FixedMap(self.points), Wanted(*self._bounds(block), weights)
-        nearest, rounding = candidates.argmin(axis=1), SAME * block.max(axis=1)
-        is_fitted = candidates[np.arange(len(block)), nearest] <= rounding
-        if not is_fitted.any():
-            return fixed.place(wanted, nearest)
-        points = np.empty((len(block), self.axes))
-        rows = np.flatnonzero(is_fitted)
-        points[rows] = self._twins_places(fixed, wanted.of(rows), candidates[rows] <= rounding[rows, None])
-        if not is_fitted.all():
-            rows = np.flatnonzero(~is_fitted)
-            points[rows] = fixed.place(wanted.of(rows), nearest[rows])
+
+        lowest, highest = self._bounds(block)
+        wanted = Wanted(lowest, lowest if highest is None else highest, weights)
+        nearest = known.argmin(axis=1)
+        starts = np.stack([self.points[nearest], self._best_candidates(wanted)], axis=1)
+        points = settle(self.points, starts, wanted)
+        rounding = SAME * block.max(axis=1)
+        for row in np.flatnonzero(known[np.arange(len(block)), nearest] <= rounding):
+            points[row] = self._own_place(self.points[known[row] <= rounding[row]], wanted, row)
         return points
 
-    def _twins_places(self, fixed: FixedMap, wanted: Wanted, is_twin: Mask) -> Floats:
-        """The place of the fitted row at distance 0.
+    def _best_candidates(self, wanted: Wanted) -> Floats:
+        """For each row, the place with the least stress among those of a few fitted rows."""
+        places, lengths, squares = self._candidates
+        targets = wanted.lowest if wanted.highest is wanted.lowest else (wanted.lowest + wanted.highest) / 2
+        # Σ w (e − t)², less the Σ w t² that all the places share.
+        if wanted.weights is None:
+            stresses = squares.sum(axis=0) - 2 * (targets @ lengths)
+        else:
+            stresses = wanted.weights @ squares - 2 * ((wanted.weights * targets) @ lengths)
+        return np.asarray(places[stresses.argmin(axis=1)])
 
-        Duplicates share one place. But ratings may put 0 between rows that differ, and then the place that fits best
-        is taken.
+    @cached_property
+    def _candidates(self) -> tuple[Floats, Floats, Floats]:
+        """Their places, and their lengths and squared lengths to the fitted rows, of shape (fitted rows, places)."""
+        places = self.points[:: self.inputs // _CANDIDATES + 1]
+        lengths = np.linalg.norm(self.points[:, None] - places, axis=2)
+        return places, lengths, np.square(lengths)
+
+    def _own_place(self, places: Floats, wanted: Wanted, row: int) -> Floats:
+        """Of the `places` of the fitted rows at distance 0 from this one.
+
+        Duplicates share one place. But ratings may put 0 between rows that differ, and then the best fit decides.
         """
-        points: Floats = self.points[is_twin.argmax(axis=1)]
-        for row in np.flatnonzero(is_twin.sum(axis=1) > 1):
-            places = self.points[is_twin[row]]
-            if not np.allclose(places, places[0], rtol=0, atol=SAME * np.abs(places).max()):
-                points[row] = places[fixed.stress(places, wanted.of(np.full(len(places), row))).argmin()]
-        return points
+        if np.ptp(places, axis=0).max() <= SAME * np.abs(places).max():
+            return np.asarray(places[0])
+        lengths = np.linalg.norm(places[:, None] - self.points, axis=2)
+        squares = np.square(lengths - np.clip(lengths, wanted.lowest[row], wanted.highest[row]))
+        stresses = squares.sum(axis=1) if wanted.weights is None else squares @ wanted.weights[row]
+        return np.asarray(places[stresses.argmin()])
 
     def _bounds(self, block: Floats) -> tuple[Floats, Floats | None]:
         if self.distances is None or self.disparities is None:
