@@ -1,62 +1,55 @@
-"""From maps and fits to scenes, and from scenes to files."""
+"""From finished fits to scenes, and from scenes to files. Nothing here runs a fit."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from mdscli.api.embed import embed
 from mdscli.api.job import Job
-from mdscli.api.measure import Measurement, measure, read
-from mdscli.errors import UsageError
-from mdscli.figures.groups import Column
-from mdscli.figures.scene import Scene, map_scene, overlay_scene, scree_scene, shepard_scene
-from mdscli.io.reports import read_report
-from mdscli.model.datasets import Dataset, Table
+from mdscli.errors import UsageError, quoted
+from mdscli.figures.columns import Columns
+from mdscli.figures.labels import NAMED_UP_TO
+from mdscli.figures.maps import map_scene
+from mdscli.figures.scene import Scene
+from mdscli.figures.views import View
+from mdscli.model.column import Column
+from mdscli.model.datasets import Dataset, Rows
+from mdscli.model.explanation import Explanation
 from mdscli.model.log import Log
-from mdscli.model.maps import Embedding
-from mdscli.model.report import Report
-from mdscli.options.rules import Path
+from mdscli.model.maps import Embedding, axis_names
 from mdscli.options.style import Style
-from mdscli.ordination import quality
+from mdscli.ordination.orientation import procrustes
 
-SCREE_AXES = {"classical": 10, "stress": 6, "nonmetric": 6}
-
-
-def scene_of_input(data: object, fit: Path | None, style: Style, job: Job, solid: bool) -> Scene:
-    """Coordinates are drawn as they are. Anything else is fitted first."""
-    options, dataset = job.options, read(data, job)
-    if isinstance(dataset, Table) and dataset.is_map:
-        reason = f"does not apply: {dataset.sheet.source} holds coordinates already"
-        for group in (options.fitting, options.measuring, options.matrices):
-            group.forbid_all(reason, but=["from_"])
-        options.roles.forbid(["features", "exclude"], reason)
-        options.running.forbid(["scheduler"], reason)
-        report = {} if fit is None else read_report(fit, dataset.values)
-        return scene_of(Embedding(dataset.rows, dataset.values, report), dataset, None, style, job, solid)
-    if fit is not None:
-        raise UsageError(f"--fit describes coordinates, but {dataset.sheet.source} has no column MDS1")
-    if "k" not in options.fitting.given:
-        job = job.but(fitting=replace(options.fitting, k=max([2, *style.axes])))
-    measurement = measure(dataset, job)
-    return scene_of(embed(measurement, job, thorough=False).embedding, dataset, measurement, style, job, solid)
+_MOST_CARRIED = 20  # columns on hover
 
 
-def scene_of(
-    embedding: Embedding, dataset: Dataset, measurement: Measurement | None, style: Style, job: Job, solid: bool = False
-) -> Scene:
-    """`measurement` is None for coordinates that were fitted earlier. `solid` allows three axes."""
-    if style.kind == "scree":
-        return _scree(embedding.report, measurement, style, job)
-    if style.kind == "shepard":
-        return _shepard(embedding, measurement, style, job)
-    rows = embedding.rows
-    label = None if rows.label is None else Column(rows.label, rows.carried[rows.label])
-    colour = label if style.color is None else _column(style.color, "--color", dataset)
-    shape = None if style.shape is None else _column(style.shape, "--shape", dataset)
-    if solid:  # a page shows them on hover. The rest of the metadata stays out of it.
-        shown = {column.name: column.texts for column in (colour, shape) if column is not None}
-        embedding = replace(embedding, rows=replace(rows, carried=shown | rows.carried))
-    return map_scene(embedding, colour, shape, style, solid, job.log)
+def picture_of_map(embedding: Embedding, dataset: Dataset, kind: str, job: Job) -> bytes:
+    """The file that `embed --plot` writes."""
+    style, on_page = Style(), kind == "html"
+    view = view_of(embedding, style, on_page)
+    scene = map_scene([view], dataset.rows, columns_of(dataset, style, on_page, job.log), style, job.log)
+    return rendered(scene, kind, style, job.log)
+
+
+def picture_of_new_rows(old: Embedding, new: Embedding, kind: str, log: Log) -> bytes:
+    """The file that `project --plot` writes: new rows over the map that they were placed on."""
+    points = np.vstack([old.points, new.points])
+    placed = np.flatnonzero(~np.isnan(points[:, 0]))
+    is_new = placed >= old.rows.count
+    rows = Rows(len(points), old.rows.ids + new.rows.ids).take(placed)
+    colour = ages = Column("rows", np.where(is_new, "new", "fitted").tolist())
+    if old.rows.label is not None:
+        labels = new.rows.carried[new.rows.label] if new.rows.label else ["(new)"] * new.rows.count
+        colour = Column(old.rows.label, old.rows.carried[old.rows.label] + labels, kind="categorical").take(placed)
+
+    names_new = new.rows.given_ids is not None and np.count_nonzero(is_new) <= NAMED_UP_TO
+    names_old = old.rows.given_ids is not None and old.rows.label is None and rows.count <= NAMED_UP_TO
+    report = old.report and replace(old.report, arrows=(), species=())
+    view = view_of(replace(old, report=report), Style(), in_3d=kind == "html")
+    view = replace(view, points=points[placed, : len(view.axis_names)])
+    columns = Columns(color=colour, shape=ages, hover=[colour])
+    scene = map_scene([view], rows, columns, Style(), log, named=np.where(is_new, names_new, names_old))
+    return rendered(replace(scene, backdrop=int((~is_new).sum())), kind, Style(), log)
 
 
 def rendered(scene: Scene, kind: str, style: Style, log: Log) -> bytes:
@@ -69,51 +62,74 @@ def rendered(scene: Scene, kind: str, style: Style, log: Log) -> bytes:
     return picture(scene, style, kind, log)
 
 
-def picture_of_map(embedding: Embedding, dataset: Dataset, kind: str, job: Job) -> bytes:
-    """The file that `embed --plot` writes."""
-    return rendered(scene_of(embedding, dataset, None, Style(), job, kind == "html"), kind, Style(), job.log)
+def view_of(
+    embedding: Embedding,
+    style: Style,
+    in_3d: bool,
+    explanation: Explanation | None = None,
+    names: list[str] | None = None,
+) -> View:
+    """By default with the report's arrows and species, under mdscli's own names for the axes."""
+    report = embedding.report
+    if explanation is None:
+        explanation = Explanation(tuple(report.arrows), tuple(report.species)) if report else Explanation()
+    return View.of(embedding, names or axis_names(embedding.points.shape[1]), explanation, style, in_3d)
 
 
-def picture_of_new_rows(old: Embedding, new: Embedding, kind: str, log: Log) -> bytes:
-    """The file that `project --plot` writes."""
-    return rendered(overlay_scene(old, new, kind == "html", log), kind, Style(), log)
+def turned_to_match(view: View, first: View) -> View:
+    """Procrustes, whose m² = 1 − cos² of the angle between the two centred maps once they are turned alike."""
+    shared = view.placed & first.placed
+    if not shared.any():
+        return view
+    points, reference = (each.points[shared] - each.points[shared].mean(axis=0) for each in (view, first))
+    orientation = procrustes(points, reference)
+    sizes = np.linalg.norm(points) * np.linalg.norm(reference)
+    cosine = np.vdot(points @ orientation.rotation, reference) / (sizes or 1)
+    return view.moved(orientation, max(1 - float(cosine) ** 2, 0.0))
 
 
-def _column(wanted: str | int, option: str, dataset: Dataset) -> Column:
-    column = dataset.column(wanted, option)
-    return Column(column.name, column.cells)
+def columns_of(dataset: Dataset, style: Style, on_page: bool, log: Log) -> Columns:
+    """The columns that the options name. A page holds these and the carried ones, but no other metadata."""
+    rows = dataset.rows
+    chosen = {
+        name: _column(dataset, name, getattr(style, name))
+        for name in ("color", "shape", "group", "facet", "path", "order")
+        if getattr(style, name) is not None
+    }
+    for name in ("color", "group"):
+        if name in chosen and chosen[name].is_feature:
+            log.warnings.append(
+                f"{quoted(chosen[name].name)} is one of the features, so its pattern is built into the map. "
+                "--exclude leaves it out of the distances"
+            )
+    if "color" not in chosen and rows.label is not None:
+        chosen["color"] = Column(rows.label, rows.carried[rows.label])
+    elif "color" not in chosen and "group" in chosen:
+        chosen["color"] = replace(chosen["group"], kind="categorical")
+    if "color" not in chosen:
+        style.forbid(["color_scale", "legend_title"], "needs --color")
+    if not on_page:
+        return Columns(hover=[], **chosen)
+
+    asked = [dataset.column(name, "--hover") for name in _hover_names(dataset, style)]
+    carried = [Column(name, cells) for name, cells in list(rows.carried.items())[:_MOST_CARRIED]]
+    # Of two columns with one name, the one that the figure shows is meant.
+    hover: dict[str, Column] = {}
+    for column in [*chosen.values(), *asked, *carried]:
+        hover.setdefault(column.name, column)
+    return Columns(hover=list(hover.values()), **chosen)
 
 
-def _scree(report: Report, measurement: Measurement | None, style: Style, job: Job) -> Scene:
-    if measurement is None:
-        if "eigenvalues" not in report:
-            raise UsageError("--kind scree needs the table or matrix itself, or the --fit report of a classical map")
-        return scree_scene(report, None, style)
-    fitting, count = job.options.fitting, len(measurement.kept)
-    most = min(
-        fitting.k if "k" in fitting.given else SCREE_AXES[fitting.method],
-        (fitting.landmarks or count) - 1,
-        count - 1,
-    )
-
-    def refit(k: int) -> Report:
-        quiet = replace(job.but(fitting=replace(fitting, k=k, align=None, point_stress=False)), log=Log())
-        return report if k == report["k"] else embed(measurement, quiet, thorough=False).embedding.report
-
-    if fitting.method == "classical":
-        return scree_scene(refit(most), None, style)
-    return scree_scene(report, [refit(k)["stress"] for k in range(1, most + 1)], style)
+def _column(dataset: Dataset, option: str, wanted: Any) -> Column:
+    if isinstance(wanted, str | int):
+        return dataset.column(wanted, f"--{option}")
+    if len(wanted) != dataset.rows.count:
+        raise UsageError(f"{option}= has {len(wanted):,} values for {dataset.rows.count:,} rows")
+    return Column.of(option, wanted)
 
 
-def _shepard(embedding: Embedding, measurement: Measurement | None, style: Style, job: Job) -> Scene:
-    if measurement is None:
-        raise UsageError("--kind shepard needs the distances: give the table or matrix itself, not its coordinates")
-    given, fitted = quality.compared_pairs(
-        measurement.distances, embedding.points[measurement.kept], job.options.running.seed, job.workers
-    )
-    ties = embedding.report.get("ties")
-    aims = quality.aims(given, fitted, ties)
-    aims = aims if ties else aims * (fitted @ given / (given @ given or 1))
-    return shepard_scene(
-        np.column_stack([given, fitted]), aims, len(measurement.kept) > quality.EXACT_UP_TO, embedding.report, style
-    )
+def _hover_names(dataset: Dataset, style: Style) -> list[Any]:
+    wanted = style.hover
+    if not isinstance(wanted, str):
+        return list(wanted)  # type: ignore[arg-type]
+    return [wanted] if wanted in (*dataset.names, *dataset.rows.metadata) else wanted.split(",")

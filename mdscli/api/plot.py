@@ -1,17 +1,60 @@
-"""The fits that a figure needs."""
+"""Whatever has to be fitted or tested before a figure can be drawn."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from string import ascii_lowercase
+from typing import TYPE_CHECKING, NamedTuple
 
-from mdscli.api.draw import scene_of
+import numpy as np
+
+from mdscli.api import draw
+from mdscli.api.diagnose import scree_of, shepard_of
+from mdscli.api.embed import embed
+from mdscli.api.explain import explained
 from mdscli.api.job import Job
-from mdscli.api.measure import Measurement
-from mdscli.model.datasets import Dataset
+from mdscli.api.measure import Measurement, measure, read
+from mdscli.api.permanova import group_test
+from mdscli.errors import MdsError, UsageError
+from mdscli.figures.columns import Columns
+from mdscli.figures.diagnostics import scree_scene, shepard_scene
+from mdscli.figures.maps import map_scene
+from mdscli.figures.scene import Scene
+from mdscli.figures.views import View
+from mdscli.io.reports import read_report
+from mdscli.model.datasets import Dataset, Matrix, Table
+from mdscli.model.log import Log
 from mdscli.model.maps import Embedding
+from mdscli.options import Measuring
+from mdscli.options.rules import Path
 from mdscli.options.style import Style
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+
+class Fitted(NamedTuple):
+    embedding: Embedding
+    measurement: Measurement | None  # None for coordinates that were fitted earlier
+    job: Job  # with the options that it was fitted under
+    is_explained: bool = False  # its report has the arrows and species that are asked for
+
+
+def scene_of_input(
+    data: object, report_file: Path | None, metrics: list[Measuring], style: Style, job: Job, on_page: bool
+) -> Scene:
+    """Coordinates are drawn as they are. Anything else is fitted first, under each of the metrics."""
+    dataset = read(data, job)
+    columns = _columns(dataset, style, job, on_page)
+    if isinstance(dataset, Table) and dataset.is_map:
+        fits = [_as_it_is(dataset, report_file, job)]
+    elif report_file is not None:
+        raise UsageError(f"--fit describes coordinates, but {dataset.sheet.source} has no column MDS1")
+    else:
+        if "k" not in job.options.fitting.given:
+            job = job.but(fitting=replace(job.options.fitting, k=max([2, *style.axes])))
+        jobs = [job.but(measuring=measuring) for measuring in metrics]
+        fits = _compared(dataset, jobs) if len(jobs) > 1 else [_fitted(dataset, job)]
+    return _scene(fits, dataset, columns, style, job.log, on_page)
 
 
 def figure_of(
@@ -25,4 +68,84 @@ def figure_of(
     """What `Result.plot` returns. A loaded map has no `measurement`."""
     from mdscli.figures.static import figure
 
-    return figure(scene_of(embedding, dataset, measurement, style, job), style, job.log)
+    style.require_medium("png")
+    columns = _columns(dataset, style, job, on_page=False)
+    if measurement is not None and isinstance(dataset, Table | Matrix):
+        measurement = replace(measurement, dataset=dataset)  # it may have gained metadata since the fit
+    fitted = Fitted(embedding, measurement, job)
+    return figure(_scene([fitted], dataset, columns, style, job.log, on_page=False), style, job.log, ax)
+
+
+def _columns(dataset: Dataset, style: Style, job: Job, on_page: bool) -> Columns:
+    """Found before any fit, so that a misspelt name costs no wait."""
+    explaining = job.options.explaining
+    if style.kind != "scatter":
+        explaining.forbid_all("needs --kind scatter")
+        return Columns()
+    if style.outline_kind is None and not explaining.test:
+        style.forbid(["group"], "needs --outline or --test")
+    columns = draw.columns_of(dataset, style, on_page, job.log)
+    if explaining.test and columns.color is None:
+        raise UsageError("--test needs groups: name their column with --color or --group")
+    return columns
+
+
+def _as_it_is(table: Table, report_file: Path | None, job: Job) -> Fitted:
+    options, reason = job.options, f"does not apply: {table.sheet.source} holds coordinates already"
+    for group in (options.fitting, options.measuring, options.matrices):
+        group.forbid_all(f"{reason}. --from table fits them anew", but=["from_"])
+    options.roles.forbid(["features", "exclude", "include"], reason)
+    options.running.forbid(["scheduler"], reason)
+    points = np.asarray(table.values)
+    report = None if report_file is None else read_report(report_file, points)
+    return Fitted(Embedding(table.rows, points, report), None, job)
+
+
+def _fitted(dataset: Table | Matrix, job: Job) -> Fitted:
+    measurement = measure(dataset, job)
+    return Fitted(embed(measurement, job, thorough=False).embedding, measurement, job, is_explained=True)
+
+
+def _compared(dataset: Table | Matrix, jobs: list[Job]) -> list[Fitted]:
+    """A fit for each metric. What the user is told of a fit names its metric."""
+    fits, summaries = [], []
+    for job in jobs:
+        metric, own = job.options.measuring.metric, Log()
+        try:
+            fits.append(_fitted(dataset, replace(job, log=own))._replace(job=job))
+        except MdsError as error:
+            if isinstance(dataset, Matrix):
+                raise
+            raise type(error)(f"under {metric}: {error}") from None
+        summaries.append(own.summary)
+        job.log.warnings.extend(f"under {metric}: {warning}" for warning in own.warnings)
+    for letter, summary in zip(ascii_lowercase, summaries, strict=False):
+        jobs[0].log.summary[f"({letter})"] = "; ".join(summary.values())
+    return fits
+
+
+def _scene(fits: list[Fitted], dataset: Dataset, columns: Columns, style: Style, log: Log, on_page: bool) -> Scene:
+    if style.kind == "scree":
+        return scree_scene([scree_of(each.embedding, each.measurement, each.job) for each in fits], style)
+    if style.kind == "shepard":
+        shepards = [shepard_of(each.embedding, each.measurement, each.job) for each in fits]
+        return shepard_scene(shepards, dataset.rows, style, on_page)
+    first, *others = (_view(each, dataset, columns, style, on_page) for each in fits)
+    return map_scene(
+        [first, *(draw.turned_to_match(view, first) for view in others)], dataset.rows, columns, style, log
+    )
+
+
+def _view(fitted: Fitted, dataset: Dataset, columns: Columns, style: Style, on_page: bool) -> View:
+    embedding, measurement, job, is_explained = fitted
+    explanation = None if is_explained else explained(dataset, embedding.points, job)
+    if explanation and not (explanation.arrows or explanation.species):
+        explanation = None  # then those of the fit, if it has any
+    own_names = dataset.features if isinstance(dataset, Table) and dataset.is_map and not measurement else None
+    view = draw.view_of(embedding, style, on_page, explanation, own_names)
+    groups = columns.group or columns.color
+    if not job.options.explaining.test or groups is None:
+        return view
+    if measurement is None:
+        raise UsageError("--test needs the distances: give the table or matrix itself, not its coordinates")
+    return replace(view, test=group_test(measurement, groups, job))

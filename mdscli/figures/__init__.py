@@ -1,1 +1,1 @@
-"""A scene is decided once, then drawn by matplotlib or plotly."""
+"""A scene is decided once, then drawn by matplotlib, on a page by plotly, or in a terminal."""

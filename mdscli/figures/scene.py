@@ -1,201 +1,170 @@
-"""What a figure shows, decided once for both renderers."""
+"""What a figure shows. Everything is decided here once, so that the picture, the page and the terminal agree."""
 
-from dataclasses import dataclass, field, replace
-from itertools import compress
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mdscli.errors import DataError, UsageError, listed
-from mdscli.figures.groups import GREY, PALETTE, SHAPES, Column, Groups, Scale, colouring, plain_colour, shaping
-from mdscli.model.arrays import Floats, Ints, Mask
+from mdscli.figures.palettes import GREY, PALETTE
+from mdscli.model.arrays import Floats, Ints
+from mdscli.model.column import Column
 from mdscli.model.datasets import Rows
-from mdscli.model.log import Log
-from mdscli.model.maps import Embedding, axis_names
-from mdscli.model.report import Report, explained_shares
-from mdscli.options.style import Style
 
-NAMED_UP_TO = 60  # rows, by default
-MOST_NAMES = 2000
+# Each shape under plotly's name, and the character that stands for it in a terminal.
+SHAPES = {
+    "circle": "●",
+    "triangle-up": "▲",
+    "square": "■",
+    "diamond": "◆",
+    "triangle-down": "▼",
+    "cross": "+",
+    "x": "×",
+    "star": "★",
+    "pentagon": "⬟",
+    "triangle-left": "◄",
+    "triangle-right": "►",
+    "hexagon": "⬢",
+}
 CROWD = 20_000  # more points than this are too small to have shapes
-_CHI_SQUARED_95 = -2 * np.log(0.05)  # with two degrees of freedom
+MISSING_LABEL = "(missing)"
+BACKDROP_OPACITY = 0.4  # relative to the other points
+
+
+@dataclass(frozen=True)
+class Key:
+    """A legend: the rows in groups, and how each group looks."""
+
+    title: str
+    labels: list[str]
+    codes: Ints  # each row's index into the labels, or -1
+    colours: list[str]  # one for each label
+    shapes: list[str]
+
+
+@dataclass(frozen=True)
+class ColourBar:
+    title: str
+    positions: Floats  # each row's, from 0 to 1; NaN where it has no value
+    colours: list[str]  # evenly spread from 0 to 1
+    ticks: list[tuple[float, str]]  # positions and their labels
+
+    @cached_property
+    def codes(self) -> Ints:
+        """Each row's index into the colours; one past the last for a missing value."""
+        steps = np.rint(self.positions * (len(self.colours) - 1))
+        return np.nan_to_num(steps, nan=len(self.colours)).astype(int)
+
+
+@dataclass(frozen=True)
+class Line:
+    """An outline, a path, an arrow or a fitted curve."""
+
+    points: Floats  # a row of NaN is a gap
+    colour: str
+    width: float = 1.2  # in points
+    opacity: float = 1.0
+    fill_opacity: float = 0.0
+    heads: Floats | None = None  # arrowheads, h × 2 × axes: a point behind each, and its tip
+    group: int | None = None  # the colour code with whose points it is hidden
+    on_top: bool = False  # of the points
+
+
+@dataclass(frozen=True)
+class Label:
+    """Text beside a spot. Each renderer finds room for it, the earlier labels first."""
+
+    text: str
+    point: Floats
+    kind: Literal["arrow", "group", "species", "name"]
+    colour: str
+    rows: tuple[int, ...] = ()  # those that a name stands for
+    outward: Floats | None = None  # the direction in which it would best stand
+
+
+@dataclass(frozen=True)
+class Panel:
+    points: Floats  # two or three columns
+    rows: Ints  # which of the scene's rows each point is
+    axis_titles: list[str]  # an axis without a title means nothing, and has no ticks
+    bounds: Floats  # the least and the greatest value to show on each axis
+    title: str = ""
+    caption: list[str] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
+    context: Floats | None = None  # the other facets' points, drawn pale
+    counts_across: bool = False  # the first axis has whole numbers only
+
+
+class MarkerLook(NamedTuple):
+    diameter: float  # in points
+    opacity: float
 
 
 @dataclass(frozen=True)
 class Scene:
-    points: Floats  # two or three columns
-    axis_titles: list[str]
+    panels: list[Panel]
+    count: int  # of rows
     title: str = ""
-    caption: str = ""
+    caption: list[str] = field(default_factory=list)  # above the panels: the method, the fit and the test
+    notes: list[str] = field(default_factory=list)  # below them: what the marks mean
     is_map: bool = True  # distances can be read off it, so all axes have one scale
-    rows: Rows | None = None  # who the points are
-    colours: Groups | Scale | None = None
-    shapes: Groups | None = None
-    named: Ints = field(default_factory=lambda: np.arange(0))  # the points that show their id
-    ellipses: dict[int, Floats] = field(default_factory=dict)  # outlines, by colour
-    line: Floats | None = None
+    shares_axes: bool = False  # the panels are parts of one map
+    columns: int | None = None  # of panels, where their meaning settles that
+    colours: Key | ColourBar | None = None
+    shapes: Key | None = None  # the same object as `colours` if one legend explains both
     ink: str = PALETTE[0]  # for points that nothing colours
-    backdrop: int = 0  # this many of the first points are an older map, drawn pale behind the others
+    backdrop: int = 0  # this many of the first rows are an older map, drawn pale behind the others
+    rows: Rows | None = None  # who the points are
+    hover: list[Column] = field(default_factory=list)
 
     @property
     def palette(self) -> list[str]:
-        if self.colours is None:
-            return [self.ink]
-        return self.colours.looks if isinstance(self.colours, Groups) else [*self.colours.colours, GREY]
+        if isinstance(self.colours, ColourBar):
+            return [*self.colours.colours, GREY]
+        return [self.ink] if self.colours is None else self.colours.colours
 
-    @property
+    @cached_property
     def colour_codes(self) -> Ints:
-        return np.zeros(len(self.points), int) if self.colours is None else self.colours.codes
+        """Each row's index into the palette."""
+        return np.zeros(self.count, int) if self.colours is None else self.colours.codes
+
+    @cached_property
+    def keys(self) -> list[Key]:
+        """The legends, in order."""
+        keys = [self.colours] if isinstance(self.colours, Key) else []
+        if isinstance(self.colours, ColourBar) and (missing := np.isnan(self.colours.positions)).any():
+            keys.append(Key("", [MISSING_LABEL], np.where(missing, 0, -1), [GREY], ["circle"]))
+        if self.shapes is not None and self.shapes is not self.colours:
+            keys.append(self.shapes)
+        return keys
 
     @property
-    def shapes_follow_colours(self) -> bool:
-        return self.shapes is not None and self.colours is not None and self.shapes.name == self.colours.name
+    def texts(self) -> list[str]:
+        """All that a picture writes, apart from numbers."""
+        texts = [self.title, *self.caption, *self.notes, self.colours.title if self.colours else ""]
+        for key in self.keys:
+            texts += [key.title, *key.labels]
+        for panel in self.panels:
+            texts += [panel.title, *panel.caption, *panel.axis_titles, *(label.text for label in panel.labels)]
+        return texts
 
 
-def marker_look(count: int) -> tuple[float, float]:
-    """A diameter in points and an opacity that suit this many markers."""
-    crowd = np.log10(max(count, 1))
-    return float(np.interp(crowd, [1.3, 2.3, 3, 4, 5, 6], [7.5, 6, 4.5, 2.6, 1.6, 1])), float(
-        np.interp(crowd, [1.5, 3, 5], [0.95, 0.75, 0.5])
-    )
+def marker_look(count: int) -> MarkerLook:
+    """The more markers there are, the smaller and fainter each is."""
+    magnitude = np.log10(max(count, 1))
+    diameter = np.interp(magnitude, [1.3, 2.3, 3, 4, 5, 6], [7.5, 6, 4.5, 2.6, 1.6, 1])
+    opacity = np.interp(magnitude, [1.5, 3, 5], [0.95, 0.75, 0.5])
+    return MarkerLook(float(diameter), float(opacity))
 
 
-def map_scene(
-    embedding: Embedding, colour: Column | None, shape: Column | None, style: Style, solid: bool, log: Log
-) -> Scene:
-    axes = _axes(embedding.points.shape[1], style, solid)
-    points = embedding.points[:, axes]
-    shown = ~np.isnan(points @ np.ones(len(axes)))
-    if not shown.any():
-        raise DataError("there is nothing to draw: every row's coordinates are empty")
-    rows = embedding.rows
-    if not shown.all():
-        points, colour, shape = points[shown], _part(colour, shown), _part(shape, shown)
-        carried = {name: list(compress(cells, shown)) for name, cells in rows.carried.items()}
-        rows = replace(rows, count=len(points), given_ids=list(compress(rows.ids, shown)), carried=carried)
-    colours = None if colour is None else colouring(colour, style.palette, log)
-    shapes = None if shape is None else shaping(shape, log)
-    if (
-        shapes is None
-        and isinstance(colours, Groups)
-        and len(colours.labels) > len(PALETTE) + 1
-        and len(points) <= CROWD
-    ):
-        shapes = replace(colours, looks=[SHAPES[code // len(PALETTE)] for code in range(len(colours.labels))])
-
-    names, shares = axis_names(embedding.points.shape[1]), explained_shares(embedding.report)
-    titles = [names[axis] + (f" ({shares[axis]:.1%})" if axis < len(shares) else "") for axis in axes]
-    caption = "" if shares else _stress_caption(embedding.report)
-    by_default = embedding.rows.given_ids is not None and colours is None and len(points) <= NAMED_UP_TO
-    named = np.arange(len(points) if (by_default if style.annotate is None else style.annotate) else 0)
-    if len(named) > MOST_NAMES:
-        raise UsageError(
-            f"--annotate takes up to {MOST_NAMES:,} rows, not {len(named):,}. An HTML page shows ids on hover"
-        )
-    scene = Scene(
-        points, titles, style.title, caption, True, rows, colours, shapes, named, ink=plain_colour(style.palette)
-    )
-    if style.ellipse:
-        scene = replace(scene, ellipses=_ellipses(scene, log))
-    return _as_strips(scene) if len(axes) == 1 else scene
+def shuffled(count: int) -> Ints:
+    """An order to draw in, so that no group wins by coming last."""
+    return np.random.default_rng(0).permutation(count)
 
 
-def _part(column: Column | None, shown: Mask) -> Column | None:
-    if column is None:
-        return None
-    return Column(
-        column.name, list(compress(column.cells, shown)), None if column.numbers is None else column.numbers[shown]
-    )
-
-
-def _axes(k: int, style: Style, solid: bool) -> list[int]:
-    axes = style.axes or range(1, min(k, 3 if solid and not style.ellipse else 2) + 1)
-    if max(axes) > k:
-        raise UsageError(f"--axes asks for axis {max(axes)}, but the map has {k}. Fit it with -k {max(axes)}")
-    if len(axes) == 3 and not solid:
-        raise UsageError("three --axes make a 3-D view, which needs an HTML page: -o map.html")
-    return [axis - 1 for axis in axes]
-
-
-def _stress_caption(report: Report) -> str:
-    return f"stress {'≈' if report.get('stress_sampled') else '='} {report['stress']:.3f}" if "stress" in report else ""
-
-
-def _as_strips(scene: Scene) -> Scene:
-    """One axis: a strip for each group, its points spread out so that they do not hide each other."""
-    strip = scene.colours.codes if isinstance(scene.colours, Groups) else 0
-    spread = (np.arange(len(scene.points)) * 0.618034 % 1 - 0.5) * 0.6
-    return replace(
-        scene,
-        points=np.column_stack([scene.points, spread - strip]),
-        axis_titles=[*scene.axis_titles, ""],
-        is_map=False,
-    )
-
-
-def _ellipses(scene: Scene, log: Log) -> dict[int, Floats]:
-    """Each holds 95% of the normal distribution with its group's mean and covariance."""
-    if scene.points.shape[1] != 2 or isinstance(scene.colours, Scale):
-        raise UsageError("--ellipse needs two axes, and groups rather than a colour bar")
-    angles = np.linspace(0, 2 * np.pi, 121)
-    outlines, too_few = {}, []
-    for code, label in enumerate(scene.colours.labels if scene.colours else ["all rows"]):
-        members = scene.points[scene.colour_codes == code]
-        if len(members) < 3:
-            too_few.append(label)
-        elif scene.palette[code] != GREY:
-            variances, directions = np.linalg.eigh(np.cov(members.T))
-            radii = np.sqrt(_CHI_SQUARED_95 * np.maximum(variances, 0))
-            outlines[code] = (
-                members.mean(axis=0) + (np.column_stack([np.cos(angles), np.sin(angles)]) * radii) @ directions.T
-            )
-    if too_few:
-        log.warnings.append(f"an ellipse needs three points, so there is none for {listed(too_few)}")
-    return outlines
-
-
-def overlay_scene(old: Embedding, new: Embedding, solid: bool, log: Log) -> Scene:
-    """New rows over the map that they were placed on."""
-    ages = Column("rows", ["fitted"] * old.rows.count + ["new"] * new.rows.count)
-    colour = ages
-    if old.rows.label is not None:
-        labels = new.rows.carried[new.rows.label] if new.rows.label else ["(new)"] * new.rows.count
-        colour = Column(old.rows.label, old.rows.carried[old.rows.label] + labels)
-    rows = Rows(len(ages.cells), old.rows.ids + new.rows.ids, new.rows.id_name, {colour.name: colour.cells})
-    both = Embedding(rows, np.vstack([old.points, new.points]), old.report)
-    scene = map_scene(both, colour, ages, Style(annotate=False), solid, log)
-    backdrop = int((~np.isnan(old.points[:, 0])).sum())
-    few = new.rows.given_ids is not None and len(scene.points) - backdrop <= NAMED_UP_TO
-    first = (
-        0
-        if old.rows.given_ids is not None and old.rows.label is None and len(scene.points) <= NAMED_UP_TO
-        else backdrop
-    )
-    return replace(scene, backdrop=backdrop, named=np.arange(first, len(scene.points) if few else backdrop)[::-1])
-
-
-def scree_scene(report: Report, stresses: list[float] | None, style: Style) -> Scene:
-    if stresses is not None:
-        heights, titles = stresses, ["Number of axes", "Stress"]
-    elif shares := explained_shares(report | {"aligned": False}):
-        heights, titles = [100 * share for share in shares], ["Axis", "Explained (%)"]
-    else:
-        heights, titles = report["eigenvalues"], ["Axis", "Eigenvalue"]
-    heights = heights if stresses else heights[: max(sum(map(bool, heights)), 2)]
-    points = np.column_stack([np.arange(1, len(heights) + 1), heights])
-    return Scene(points, titles, style.title, is_map=False, line=points, ink=plain_colour(style.palette))
-
-
-def shepard_scene(pairs: Floats, aims: Floats, sampled: bool, report: Report, style: Style) -> Scene:
-    """Each pair's distance on the map against its own, and the line on which a perfect fit would have them."""
-    picks = np.argsort(pairs[:, 0])[np.linspace(0, len(pairs) - 1, min(len(pairs), 2000)).astype(int)]
-    line = np.column_stack([pairs[picks, 0], np.sort(aims[picks])])
-    caption = _stress_caption(report) + f"; a sample of {len(pairs):,} pairs" * sampled
-    return Scene(
-        pairs,
-        ["Distance in the data", "Distance on the map"],
-        style.title,
-        caption,
-        is_map=False,
-        line=line,
-        ink=plain_colour(style.palette),
-    )
+def printable(text: str, most: int = 60) -> str:
+    """On one line, cut in the middle if long, and without characters that break an SVG file or steer a terminal."""
+    text = re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]", " ", text)
+    return text if len(text) <= most else text[: most * 2 // 3] + "…" + text[-most // 3 :]

@@ -24,6 +24,7 @@ def _installed() -> Iterator[str]:
 
 
 def families_for(text: str, log: Log) -> list[str]:
+    """The base font, then one more for each script that it lacks."""
     families = [BASE]
     wanted = {character for character in set(text) if character.isprintable() and not character.isascii()}
     wanted = wanted and _lacking(font_manager.findfont(BASE), wanted)
