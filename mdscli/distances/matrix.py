@@ -154,10 +154,3 @@ def _count_missing(found: Survey, kept: Mask, log: Log) -> None:
     missing = found.missing_pairs - (math.comb(len(kept), 2) - pairs)
     if missing:
         log.summary["missing"] = f"{missing:,} of {counted(pairs, 'pair')}"
-
-
-def distances_from_matrix(
-    values: Floats, symmetrize: bool, similarity: str | None, workers: Workers, log: Log
-) -> tuple[Distances, Mask, tuple[Step, ...]]:
-    matrix = Matrix(None, [], None, values)  # type: ignore[arg-type]
-    return matrix_distances(matrix, Matrices(symmetrize=symmetrize, similarity=similarity), "nonmetric", workers, log)

@@ -1,7 +1,6 @@
 """Lists of pairs: two names and a value on each row."""
 
 import re
-from typing import Any
 
 import numpy as np
 
@@ -104,7 +103,3 @@ def _conversion_advice(sheet: Sheet, column: int, ends: Ends) -> str:
     if values[ends.is_self].any():
         return "--similarity linear"
     return f"--similarity linear --self-similarity {likely_self_similarity(values.max())}"
-
-
-def find_pairs(sheet: Sheet, settings: Any, budget: int) -> None:
-    """Scaffolding, until io/datasets.py calls `find.find_matrix`."""

@@ -1,7 +1,7 @@
 """Recognising a matrix in a sheet: a square, or one of its triangles."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -129,10 +129,3 @@ def _not_square(sheet: Sheet, parts: Parts, names: _Names) -> DataError:
         f"{sheet.source} is not square, as a distance matrix must be: it has {counted(sheet.height, 'row')} and "
         f"{counted(len(parts.columns), 'column')}{unmatched}. --skip-lines leaves out extra rows{as_table}"
     )
-
-
-def find_matrix(sheet: Sheet, settings: Any, id_count: int | None, budget: int, log: Log) -> Matrix | None:
-    """Scaffolding, until io/datasets.py calls `find.find_matrix`."""
-    from mdscli.io.matrices import find
-
-    return find.find_matrix(sheet, settings, settings, id_count, budget, log)

@@ -30,9 +30,7 @@ def read_feather(request: Request) -> Sheet:
     from pyarrow.feather import read_table
 
     with open_seekable(request.path) as file, parsing(request.source, "a Feather file"):
-        table = read_table(file, use_threads=request.workers.threads > 1)
-        table.validate(full=True)  # nothing has parsed these bytes, and a damaged offset would crash the process
-        frame = _frame(table)
+        frame = _frame(read_table(file, use_threads=request.workers.threads > 1))
     return request.sheet_of_frame(frame)
 
 
@@ -41,6 +39,7 @@ def _frame(table: "pa.Table") -> "pd.DataFrame":
     import pandas as pd
     import pyarrow as pa
 
+    table.validate(full=True)  # a damaged offset or character would otherwise fail much later, or crash
     while any(pa.types.is_struct(field.type) for field in table.schema):
         table = table.flatten()
     has_gaps = any(pa.types.is_int64(column.type) and column.null_count for column in table.columns)
