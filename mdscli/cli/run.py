@@ -13,11 +13,9 @@ from mdscli.io.outputs import Outputs
 from mdscli.io.streams import suffixes
 from mdscli.options import Options
 from mdscli.options.commands import PLOT
-from mdscli.options.style import Style
 
 if TYPE_CHECKING:
     from mdscli.api.job import Job
-    from mdscli.figures.scene import Scene
 
 FIGURES = ("png", "svg", "pdf", "html")
 
@@ -32,11 +30,6 @@ class Run:
         if path == "-" and os.isatty(1):
             self.bar.stop()
         self.outputs.write(path, pieces)
-
-    def draw(self, path: str, kind: str, scene: "Scene", style: Style | None = None) -> None:
-        from mdscli.api.draw import rendered
-
-        self.write(path, [rendered(scene, kind, style or Style(), self.job.log)])
 
 
 @contextmanager
