@@ -29,7 +29,7 @@ def report_of(ordination: Ordination, measurement: Measurement, job: Job) -> Rep
         stress=ordination.stress,
         metric=recipe.metric,
         transform=list(job.options.measuring.transform),
-        neighbors=getattr(recipe, "neighbors", None),
+        neighbors=recipe.neighbors,
         features=recipe.features,
         label=dataset.rows.label,
         dropped=dataset.rows.count - count,
@@ -97,9 +97,10 @@ def _about_eigenvalues(eigenvalues: Eigenvalues, is_rotated: bool) -> list[str]:
 def _about_search(search: Search, stress: float) -> list[str]:
     reached = f"{search.starts_at_best:,} of {counted(search.starts, 'start')} reached the best"
     if search.sampled_rows:
-        reached += f" on a sample of {search.sampled_rows:,} rows"
+        reached += f" on samples of {search.sampled_rows:,} rows"
+    could_improve = stress >= _PERFECT_STRESS
     if search.starts == 1:
-        reached = "one start" if stress < _PERFECT_STRESS else "one start, so a better map may exist"
-    elif search.starts_at_best == 1:
+        reached = "one start, so a better map may exist" if could_improve else "one start"
+    elif search.starts_at_best == 1 and could_improve:
         reached = f"only {reached}, so try more with --starts"
     return ["converged" if search.converged else "not converged", reached]

@@ -14,6 +14,7 @@ from functools import cached_property
 import numpy as np
 
 from mdscli.distances.blocks import Distances
+from mdscli.distances.rows import dense
 from mdscli.model.arrays import Features, Floats, Sparse, spans
 from mdscli.model.maps import Rule
 from mdscli.options import Fitting
@@ -82,7 +83,7 @@ class Moments(Products):
 
     def hint(self, count: int) -> Floats:
         """The principal components of the unit rows, which differ from the map only by the term (yᵢ·yⱼ)²."""
-        sample = _dense(self._rows[:: -(-self._rows.shape[0] // (4 * _BLOCK_ROWS))]) - self.centre
+        sample = dense(self._rows[:: -(-self._rows.shape[0] // (4 * _BLOCK_ROWS))]) - self.centre
         axes = np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :count]
         return np.asarray(self._rows @ axes - self.centre @ axes).T
 
@@ -126,11 +127,13 @@ class Moments(Products):
         return np.concatenate([a @ weights for part in self._parts for _, a in self._lifted(part)])
 
     def _lifted(self, blocks: list[slice]) -> Iterator[tuple[slice, Floats]]:
-        """The rows a of each block."""
+        """The rows a of each block. New rows may have further features, which are 0 in all fitted rows."""
+        width = len(self.centre)
         for rows in blocks:
-            lifted = np.empty((rows.stop - rows.start, len(self.centre) + 2))
-            centred = np.subtract(_dense(self._rows[rows]), self.centre, out=lifted[:, :-2])
-            lifted[:, -2] = np.einsum("ij,ij->i", centred, centred) / 2
+            block = dense(self._rows[rows])
+            lifted, further = np.empty((len(block), width + 2)), block[:, width:]
+            centred = np.subtract(block[:, :width], self.centre, out=lifted[:, :width])
+            lifted[:, -2] = (np.vecdot(centred, centred) + np.vecdot(further, further)) / 2
             lifted[:, -1] = 1
             yield rows, lifted
 
@@ -139,10 +142,6 @@ def _a_to_b(values: Floats, axis: int) -> Floats:
     """From (y, s, 1) to (−y, 1, s) along one axis."""
     y, s, one = np.split(values, [-2, -1], axis=axis)
     return np.concatenate([-y, one, s], axis=axis)
-
-
-def _dense(rows: Features) -> Floats:
-    return rows if isinstance(rows, np.ndarray) else rows.toarray()
 
 
 class FeaturePairs(Products):

@@ -126,7 +126,7 @@ def _fit_on_all_rows(
 ) -> tuple[Solution, Orientation]:
     if options.is_iterative:
         solution = iterative(distances, options, seed, workers)
-        return solution, iterative_axes(distances, solution.points, options.axes, workers)
+        return solution, iterative_axes(distances, solution.points, options, workers)
     if (rows := distances.euclidean_rows) is not None:
         solution = principal_components(distances, rows, options, workers)
     else:

@@ -55,7 +55,7 @@ def fit_on_landmarks(
         inverted=solution.inverted,
     )
     if solution.eigenvalues is None:
-        return whole, iterative_axes(distances, points, options.axes, workers)
+        return whole, iterative_axes(distances, points, options, workers)
     orientation, spreads = principal_axes(points, workers)
     eigenvalues = _for_all_rows(solution.eigenvalues, spreads, points.shape[1], count / len(rows), options)
     return replace(whole, eigenvalues=eigenvalues), orientation.with_axes(len(eigenvalues.largest))

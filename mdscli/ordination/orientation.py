@@ -5,11 +5,13 @@ import numpy as np
 from mdscli.distances.blocks import Distances
 from mdscli.model.arrays import Floats
 from mdscli.model.maps import Orientation
+from mdscli.options import Fitting
 from mdscli.ordination.axes import require_resolved
 from mdscli.ordination.pca import Gram
 from mdscli.workers import Workers
 
 _UNCONVERGED = 1e-12  # of the first axis's sum of squares
+_UNSEEN = 1e-14  # likewise
 _TIED = 1e-12
 
 
@@ -24,14 +26,16 @@ def principal_axes(points: Floats, workers: Workers) -> tuple[Orientation, Float
     return Orientation(rule.weights, -rule.centre @ rule.weights), spectrum.filled(axes)
 
 
-def iterative_axes(distances: Distances, points: Floats, k: int, workers: Workers) -> Orientation:
+def iterative_axes(distances: Distances, points: Floats, options: Fitting, workers: Workers) -> Orientation:
     """The k principal axes of an iterative fit, in which an axis that holds only what is left to converge is zero."""
     orientation, spreads = principal_axes(points, workers)
     resolution = _UNCONVERGED * spreads.max(initial=0)
     orientation = orientation.with_axes(int(np.count_nonzero(spreads > resolution)))
-    if len(orientation.shift) < k:
+    if len(orientation.shift) < options.axes:
         require_resolved(distances, orientation.apply(points), resolution)
-    return orientation.with_axes(k)
+    elif options.method != "nonmetric":  # beside a far outlier, the other rows' misfit is too small to be worked on
+        require_resolved(distances, orientation.apply(points), _UNSEEN * spreads[0])
+    return orientation.with_axes(options.axes)
 
 
 def conventional_signs(points: Floats) -> Orientation:

@@ -59,12 +59,3 @@ def _place_blocks(rule: BlockRule, distances: Distances, blocks: list[slice]) ->
 def is_no_distance(block: Floats) -> Mask:
     """Which distances are zero but for rounding."""
     return np.asarray(block <= _SAME * np.fmax.reduce(block, axis=1, keepdims=True))
-
-
-def __getattr__(name: str) -> object:
-    """Scaffolding, while the iterative methods import their rule from here."""
-    if name != "StressRule":
-        raise AttributeError(name)
-    from mdscli.ordination.stress.rule import StressRule
-
-    return StressRule

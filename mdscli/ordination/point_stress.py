@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from mdscli.distances.blocks import ALL, TILE, Distances
+from mdscli.distances.blocks import ALL, TILE, Distances, straight_lines
 from mdscli.model.arrays import Floats, Ints, Tile, spans, upper_tiles
 from mdscli.ordination.placement import BlockRule
-from mdscli.ordination.quality import straight_lines
 from mdscli.ordination.solution import Solution
 from mdscli.workers import Workers
 

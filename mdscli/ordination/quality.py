@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdscli.distances.blocks import TILE, Distances
+from mdscli.distances.blocks import TILE, Distances, straight_lines
 from mdscli.model.arrays import Floats, Ints, upper_tiles
 from mdscli.model.report import Estimate
 from mdscli.options import Fitting
@@ -132,11 +132,6 @@ def _jackknife_error(lengths: Floats, targets: Floats, sizes: list[int]) -> floa
         return 0.0
     stresses = np.sqrt(np.maximum(1 - (products / squares) * (products / target_squares), 0))
     return float(stresses.std() * np.sqrt(len(sizes) - 1))
-
-
-def straight_lines(left: Floats, right: Floats) -> Floats:
-    """Scaffolding."""
-    return np.sqrt(sum(np.square(a[:, None] - b) for a, b in zip(left.T, right.T, strict=True)))
 
 
 def compared_pairs(distances: Distances, points: Floats, seed: int, workers: Workers) -> tuple[Floats, Floats]:
