@@ -12,6 +12,7 @@ from mdscli.figures.labels import NAMED_UP_TO
 from mdscli.figures.maps import map_scene
 from mdscli.figures.scene import Scene
 from mdscli.figures.views import View
+from mdscli.io.columns.names import listed_columns
 from mdscli.model.column import Column
 from mdscli.model.datasets import Dataset, Rows
 from mdscli.model.explanation import Explanation
@@ -111,7 +112,7 @@ def columns_of(dataset: Dataset, style: Style, on_page: bool, log: Log) -> Colum
     if not on_page:
         return Columns(hover=[], **chosen)
 
-    asked = [dataset.column(name, "--hover") for name in _hover_names(dataset, style)]
+    asked = [dataset.column(name, "--hover") for name in listed_columns([*dataset.names, *rows.metadata], style.hover)]
     carried = [Column(name, cells) for name, cells in list(rows.carried.items())[:_MOST_CARRIED]]
     # Of two columns with one name, the one that the figure shows is meant.
     hover: dict[str, Column] = {}
@@ -126,10 +127,3 @@ def _column(dataset: Dataset, option: str, wanted: Any) -> Column:
     if len(wanted) != dataset.rows.count:
         raise UsageError(f"{option}= has {len(wanted):,} values for {dataset.rows.count:,} rows")
     return Column.of(option, wanted)
-
-
-def _hover_names(dataset: Dataset, style: Style) -> list[Any]:
-    wanted = style.hover
-    if not isinstance(wanted, str):
-        return list(wanted)  # type: ignore[arg-type]
-    return [wanted] if wanted in (*dataset.names, *dataset.rows.metadata) else wanted.split(",")

@@ -43,7 +43,7 @@ def scene_of_input(
     data: object, report_file: Path | None, metrics: list[Measuring], style: Style, job: Job, on_page: bool
 ) -> Scene:
     """Coordinates are drawn as they are. Anything else is fitted first, under each of the metrics."""
-    dataset = read(data, job)
+    dataset = read(data, job, foreign_maps=True)
     columns = _columns(dataset, style, job, on_page)
     if isinstance(dataset, Table) and dataset.is_map:
         fits = [_as_it_is(dataset, report_file, job)]
@@ -102,6 +102,8 @@ def _as_it_is(table: Table, report_file: Path | None, job: Job) -> Fitted:
 
 
 def _fitted(dataset: Table | Matrix, job: Job) -> Fitted:
+    if isinstance(dataset, Table) and dataset.categories and job.options.measuring.metric != "gower":
+        dataset = replace(dataset, categories={})  # they were read for another panel's sake
     measurement = measure(dataset, job)
     return Fitted(embed(measurement, job, thorough=False).embedding, measurement, job, is_explained=True)
 

@@ -10,7 +10,7 @@ from mdscli.cli.run import FIGURES, Run, figure_kind, running
 from mdscli.errors import UsageError
 from mdscli.io.streams import suffixes
 from mdscli.options.commands import PLOT
-from mdscli.options.measuring import Measuring
+from mdscli.options.measuring import UNIFRACS, Measuring
 from mdscli.options.style import Style
 
 if TYPE_CHECKING:
@@ -40,11 +40,10 @@ def plot(source: str, output: str | None, to: str | None, fit: str | None, **giv
     style.require_medium(kind)
     per_metric = _per_metric(given)
     metrics = [Measuring.of(each) for each in per_metric]
-    # Only Gower's distance measures text, so the input must be read for it if it is there.
-    reading = next(
-        (each for each, one in zip(per_metric, metrics, strict=True) if one.metric == "gower"), per_metric[0]
-    )
-    with running(source, "mdscli plot out.csv -o map.png", reading, [output], [fit, given.get("tree")]) as run:
+    # The input is read once, and only Gower's distance needs its text as features.
+    reading = next((each for each in per_metric if each["metric"] == "gower"), per_metric[0])
+    tree = None if reading["tree"] else given["tree"]  # no output may overwrite a later metric's tree
+    with running(source, "mdscli plot out.csv -o map.png", reading, [output], [fit, tree]) as run:
         from mdscli.api.draw import rendered
         from mdscli.api.plot import scene_of_input
 
@@ -70,9 +69,9 @@ def _per_metric(given: dict[str, Any]) -> list[dict[str, Any]]:
     if len(set(metrics)) < len(metrics):
         raise UsageError("--metric names the same metric twice")
     per_metric = [given | {"metric": metric} for metric in metrics]
-    for option, mark in (("minkowski_p", "minkowski"), ("tree", "unifrac")):
-        if any(mark in metric for metric in metrics):
-            per_metric = [each if mark in each["metric"] else each | {option: None} for each in per_metric]
+    for option, owners in (("minkowski_p", {"minkowski"}), ("tree", set(UNIFRACS))):
+        if owners.intersection(metrics):
+            per_metric = [each if each["metric"] in owners else each | {option: None} for each in per_metric]
     return per_metric
 
 

@@ -5,7 +5,7 @@ from string import ascii_lowercase
 from mdscli.figures.columns import Columns
 from mdscli.figures.outlines import OUTLINES
 from mdscli.figures.scene import printable
-from mdscli.figures.views import View
+from mdscli.figures.views import NOT_SIGNIFICANT, View
 from mdscli.model.metric_names import metric_name
 from mdscli.model.report import Estimate, Report
 from mdscli.options.style import Style
@@ -99,6 +99,8 @@ def map_notes(views: list[View], columns: Columns, style: Style) -> list[str]:
         notes.append(f"Lines follow each {printable(columns.path.name)}, by {order}.")
     if first.arrows:
         notes.append("Arrows point where a variable rises; the longer, the better it fits the map.")
+    if any(name.endswith(NOT_SIGNIFICANT) for view in views for name in view.arrows):
+        notes.append("n.s.: p > 0.05.")
     if first.species:
         notes.append("Crosses mark the features' weighted means.")
     return notes

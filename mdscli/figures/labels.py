@@ -17,7 +17,7 @@ MOST_NAMES = 2000
 _SAME_SPOT = 1e-6  # of the map's size
 _MOST_NAMES_ON_A_SPOT = 3
 _ARROW_REACH = 0.85  # of the way from the centroid to the farthest point in that direction
-_LONGEST_SPECIES = 32  # characters; a lineage has hundreds
+_LONGEST_VARIABLE = 40  # characters; a lineage has hundreds
 
 
 def require_few_names(count: int) -> None:
@@ -51,13 +51,14 @@ def with_explanation(panel: Panel, view: View) -> Panel:
         lengths = np.linalg.norm(arrows, axis=1).clip(min=1e-12)
         directions = arrows / lengths[:, None]
         reaches = ((points - centre) @ directions.T).max(axis=0)
-        # A map that is thin along an arrow must not shrink them all to stubs.
-        reaches = np.maximum(reaches, np.ptp(points, axis=0).max() / 4)
-        tips = centre + arrows * _ARROW_REACH * (reaches / lengths).min()
+        # A perfect fit is at most half as long as the map, so a poor one is short even when it is alone.
+        # But a map that is thin along one arrow must not shrink them all to stubs.
+        half = np.ptp(points, axis=0).max() / 2
+        tips = centre + arrows * np.clip(_ARROW_REACH * (reaches / lengths).min(), half / 2, half)
         for name, tip, direction in zip(view.arrows, tips, directions, strict=True):
             shaft = np.array([centre, tip])
             lines.append(Line(shaft, INK, width=1.0, heads=shaft[None], on_top=True))
-            labels.append(Label(printable(name, _LONGEST_SPECIES), tip, "arrow", INK, outward=direction))
+            labels.append(Label(printable(name, _LONGEST_VARIABLE), tip, "arrow", INK, outward=direction))
     for name, place in view.species.items():
-        labels.append(Label(printable(name, _LONGEST_SPECIES), place, "species", SPECIES_INK))
+        labels.append(Label(printable(name, _LONGEST_VARIABLE), place, "species", SPECIES_INK))
     return replace(panel, lines=panel.lines + lines, labels=labels + panel.labels)

@@ -38,7 +38,7 @@ def map_scene(
         named = np.full(rows.count, by_default if style.annotate is None else style.annotate)
     require_few_names(int(named.sum()))
 
-    needs_groups = style.outline_kind is not None and columns.group is None
+    needs_groups = bool(style.outline_kind or views[0].test) and columns.group is None
     colours, shapes = keys_of(columns.color, columns.shape, style, needs_groups, log)
     panels = _panels(views, columns, colours, style, log)
     panels = [with_names(panel, rows, named) for panel in panels]

@@ -19,6 +19,7 @@ _CHI_SQUARED_95 = -2 * np.log(0.05)  # with two degrees of freedom
 _ANGLES = np.linspace(0, 2 * np.pi, 121)
 _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _FILL_OPACITY = 0.08
+_SHORTEST_WITH_HEAD = 0.06  # of the map's size; on a shorter step an arrowhead is only clutter
 
 
 def ellipse(points: Floats, of_mean: bool = False) -> Floats:
@@ -84,7 +85,7 @@ def with_outlines(panel: Panel, kind: str, groups: Groups, colours: Key | None, 
 
 
 def with_paths(panel: Panel, subjects: Groups, times: Floats, colours: Key | None) -> Panel:
-    """A line through each subject's points in the order of their times, with an arrowhead halfway along each step."""
+    """A line through each subject's points in the order of their times, with arrowheads between the points."""
     steps_by_colour = defaultdict(list)
     for members in _members(subjects, panel).values():
         timed = members[~np.isnan(times[panel.rows[members]])]
@@ -95,7 +96,8 @@ def with_paths(panel: Panel, subjects: Groups, times: Floats, colours: Key | Non
     for (colour, colour_code), parts in steps_by_colour.items():
         starts, ends = np.concatenate(parts).transpose(1, 0, 2)
         trace = np.stack([starts, ends, np.full(starts.shape, np.nan)], axis=1).reshape(-1, starts.shape[1])
-        heads = np.stack([starts, 0.4 * starts + 0.6 * ends], axis=1)
+        is_long = np.linalg.norm(ends - starts, axis=1) > _SHORTEST_WITH_HEAD * np.ptp(panel.bounds, axis=0).max()
+        heads = np.stack([starts, 0.4 * starts + 0.6 * ends], axis=1)[is_long]
         if len(trace):
             lines.append(Line(trace, colour, width=0.9, opacity=0.7, heads=heads, group=colour_code))
     return replace(panel, lines=panel.lines + lines)

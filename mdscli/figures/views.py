@@ -7,10 +7,12 @@ import numpy as np
 
 from mdscli.errors import UsageError
 from mdscli.model.arrays import Floats, Mask
-from mdscli.model.explanation import Explanation, GroupTest
+from mdscli.model.explanation import Arrow, Explanation, GroupTest
 from mdscli.model.maps import Embedding, Orientation
 from mdscli.model.report import Report
 from mdscli.options.style import Style
+
+NOT_SIGNIFICANT = " (n.s.)"
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class View:
     def of(cls, embedding: Embedding, names: list[str], explanation: Explanation, style: Style, in_3d: bool) -> Self:
         axes = _shown_axes(len(names), style, in_3d)
         shares = _shares(embedding)
-        arrows = {each.name: np.sqrt(each.r2) * np.take(each.direction, axes) for each in explanation.arrows}
+        arrows = {_arrow_text(each): np.sqrt(each.r2) * np.take(each.direction, axes) for each in explanation.arrows}
         return cls(
             embedding.points if axes == list(range(len(names))) else embedding.points[:, axes],
             [f"{style.axis_name}{axis + 1}" if style.axis_name else names[axis] for axis in axes],
@@ -63,6 +65,10 @@ class View:
             species={name: orientation.apply(place) for name, place in self.species.items()},
             disparity=disparity,
         )
+
+
+def _arrow_text(arrow: Arrow) -> str:
+    return arrow.name + NOT_SIGNIFICANT * (arrow.p is not None and arrow.p > 0.05)
 
 
 def _shown_axes(k: int, style: Style, in_3d: bool) -> list[int]:

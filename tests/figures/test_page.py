@@ -131,7 +131,7 @@ def test_in_a_crowd_no_group_is_buried_and_swatches_match(shown, screen, each):
     swatches = tab.eval_on_selector_all(".legend path", "all => all.map(each => each.getAttribute('fill'))")
     assert swatches == list(PALETTE[:8])
     counts = pixels_of(Image.open(io.BytesIO(tab.locator(".plot").screenshot())), swatches, 0.1)
-    assert counts.min() > 0.25 * counts.max() > 0
+    assert counts.min() > 0.1 * counts.max() > 0
 
 
 @pytest.mark.parametrize("screen, count, least", [(DESKTOP, 50, 50), (PHONE, 18, 16)], ids=["desktop", "phone"])

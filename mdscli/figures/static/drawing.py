@@ -28,7 +28,8 @@ _SAVING: dict[str, dict[str, Any]] = {  # no dates, so that runs repeat
     "pdf": {"metadata": {"CreationDate": None}},
 }
 _PADDING, _LABEL_PADDING = (1.3, 1.3), (3.2, 1.8)  # ems between the marks and the frame, across and up
-_TICK_SPACING = 5  # ems
+_TICK_SPACING = 4.2  # ems, at least
+_FEWEST_STEPS = 4
 _FULL_SIZE_FRAME = 330  # points; on a smaller frame the markers shrink a little
 
 
@@ -81,12 +82,10 @@ def _draw_panel(axes: Axes, scene: Scene, panel: Panel, look: Look) -> int:
     axes.set(xlim=(frame.low[0], frame.high[0]), ylim=(frame.low[1], frame.high[1]), xlabel=across, ylabel=up)
     axes.set_aspect("equal" if scene.is_map else "auto")
 
-    # A map has the same step on both axes, as it has the same scale.
-    steps = np.maximum(frame.size / (_TICK_SPACING * look.font_size), 2)
-    if scene.is_map:
-        steps = frame.size * (steps / frame.size).max()
+    # The same spacing on paper gives a map the same step on both axes.
+    steps = frame.size / min(_TICK_SPACING * look.font_size, frame.size.min() / _FEWEST_STEPS)
     for axis, count, is_whole in ((axes.xaxis, steps[0], panel.counts_across), (axes.yaxis, steps[1], False)):
-        axis.set_major_locator(MaxNLocator(count * 1.4, steps=[1, 2, 5, 10], integer=is_whole))
+        axis.set_major_locator(MaxNLocator(count, steps=[1, 2, 5, 10], integer=is_whole))
     if not up:
         axes.set_yticks([])
     return hidden
