@@ -88,7 +88,7 @@ class Analysis:
                 "the centre, as two rows always are"
             )
             return Line(factor.name)
-        points = Points((spreads - spreads.mean())[:, None], self.job.workers)
+        points = Points((spreads - spreads.mean())[:, None])
         anova = permanova(points, Model.in_turn([term]), self.study.design, self.runner)
         assert anova is not None
         if anova.effects[0].p <= SIGNIFICANT:

@@ -4,7 +4,7 @@ import numpy as np
 
 from mdscli.model.arrays import Features, Floats, Ints, spans
 from mdscli.stats.models import beyond, standardised
-from mdscli.stats.permutations import Advance, Runner
+from mdscli.stats.permutations import Advance, Runner, Statistic
 from mdscli.stats.schemes import Scheme
 
 _CELLS_AT_ONCE = 1 << 22
@@ -34,13 +34,13 @@ class Regression:
     def p_values(self, variables: Floats, scheme: Scheme, runner: Runner) -> Floats:
         columns = standardised(variables)
 
-        def statistic(orders: Ints, advance: Advance) -> Floats:
+        def values(orders: Ints, advance: Advance) -> Floats:
             permuted = columns.take(orders, axis=0)  # permutations × rows × m
             explained = np.square(self.basis.T @ permuted).sum(axis=1)
             # Subjects of unequal size change a variable's variance when they swap values.
             return np.asarray(explained if scheme.subjects is None else explained / (len(columns) * permuted.var(1)))
 
-        return runner.p_values(self.r2(variables), statistic, scheme, 2 * columns.nbytes)
+        return runner.p_values(self.r2(variables), Statistic(values, 2 * columns.nbytes), scheme)
 
 
 def weighted_means(points: Floats, abundances: Floats) -> Floats:

@@ -75,18 +75,22 @@ def mantel(fixed: Standardised, moved: Standardised, scheme: Scheme, runner: Run
     count = fixed.distances.shape[0]
     pairs = count * (count - 1) // 2
     if count <= _MOST_ROWS_FOR_NUMPY and pairs * runner.permutations <= _WORTH_COMPILING:
-        correlations, bytes_each = _all_pairs_at_once(fixed, moved), 24 * pairs
+        statistic = _all_pairs_at_once(fixed, moved)
     else:
-        correlations, bytes_each = _strip_by_strip(fixed, moved, runner.workers), 16 * count
-    observed = correlations(np.arange(count)[None], lambda share: None)[0]
-    return float(np.clip(observed[0], -1, 1)), float(runner.p_values(observed, correlations, scheme, bytes_each)[0])
+        statistic = _strip_by_strip(fixed, moved, runner.workers)
+    observed = statistic.observed(count)
+    return float(np.clip(observed[0], -1, 1)), float(runner.p_values(observed, statistic, scheme)[0])
 
 
 def _all_pairs_at_once(fixed: Standardised, moved: Standardised) -> Statistic:
     square = moved.rows(ALL)
     first, second = np.triu_indices(len(square), 1)
     values = fixed.rows(ALL)[first, second]
-    return lambda orders, advance: square[orders[:, first], orders[:, second]] @ values[:, None]
+
+    def correlations(orders: Ints, advance: Advance) -> Floats:
+        return square[orders[:, first], orders[:, second]] @ values[:, None]
+
+    return Statistic(correlations, 2 * values.nbytes)
 
 
 def _strip_by_strip(fixed: Standardised, moved: Standardised, workers: Workers) -> Statistic:
@@ -115,7 +119,7 @@ def _strip_by_strip(fixed: Standardised, moved: Standardised, workers: Workers) 
                 advance((done + share_of_pairs(strip.stop, count)) / len(held_rows))
         return sums[:, None]
 
-    return correlations
+    return Statistic(correlations, index.itemsize * count + 32 * _STRIP_HEIGHT * workers.threads, uses_workers=True)
 
 
 def _add_products(

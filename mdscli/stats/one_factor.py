@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdscli.compiled import compiled
-from mdscli.distances.blocks import Distances
+from mdscli.distances.blocks import TILE, Distances
 from mdscli.model.arrays import Floats, Ints
-from mdscli.stats.permutations import TIE, Advance, Statistic
+from mdscli.stats.models import Model
+from mdscli.stats.permutations import TIE, Advance, Statistic, unheard
 from mdscli.stats.sums import Pairs, upper_squares
 
 Labels = NDArray[np.unsignedinteger[Any]]  # rows × permutations: each row's group
@@ -26,20 +27,17 @@ _UNROLLED = 8  # columns for each load and store of the sums
 _CACHE_LINE = 64  # bytes
 
 
-def is_worth_compiling(count: int, df: int, permutations: int) -> bool:
-    return count**2 / 2 * permutations * df > _WORTH_COMPILING
-
-
-def bytes_each(groups: Ints, slots: int) -> int:
-    """The memory for one permutation: its labels and a copy, its groups' sizes, and each worker's sums."""
-    return 4 * len(groups) + 8 * int(groups.max()) + 8192 * slots
+def is_faster(model: Model, permutations: int) -> bool:
+    count, df = model.basis.shape
+    is_one_factor = len(model.terms) == 1 and model.terms[0].is_grouping
+    return bool(is_one_factor and count**2 / 2 * permutations * df > _WORTH_COMPILING)
 
 
 def screened(exact: Statistic, pairs: Pairs, groups: Ints, total: float, observed: float) -> Statistic:
     """R² for permutations of the groups, which is `exact` wherever it is near `observed`."""
     codes = groups.astype(np.min_scalar_type(groups.max()))
 
-    def statistic(orders: Ints, advance: Advance) -> Floats:
+    def values(orders: Ints, advance: Advance) -> Floats:
         permuted = codes[orders]
         sizes = np.column_stack([np.bincount(row) for row in permuted])
         # Spare rows and columns save the kernel from having remainders.
@@ -48,10 +46,12 @@ def screened(exact: Statistic, pairs: Pairs, groups: Ints, total: float, observe
         within, error = pairs.summed(_sums_within, advance, labels, sizes) / total
         r2 = (1 - within)[:, None]
         for close in np.flatnonzero(np.abs(r2[:, 0] - observed) <= error + 2 * TIE):
-            r2[close] = exact(orders[[close]], lambda share: None)
+            r2[close] = exact.values(orders[[close]], unheard)
         return r2
 
-    return statistic
+    # The labels and a copy, the groups' sizes, and each worker's sums for a strip.
+    bytes_each = 2 * codes.nbytes + 8 * int(groups.max()) + 4 * 8 * TILE * pairs.workers.slots
+    return Statistic(values, bytes_each, uses_workers=True)
 
 
 def _sums_within(distances: Distances, rows: slice, labels: Labels, sizes: Ints) -> Floats:

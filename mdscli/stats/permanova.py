@@ -6,7 +6,6 @@ which orders them as F does but stays finite.
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -38,13 +37,6 @@ class Anova:
     effects: list[Line]
     residual: Line
     total: Line
-
-
-class _Test(NamedTuple):
-    observed: Floats
-    statistic: Statistic
-    scheme: Scheme
-    columns: int  # that one permutation holds
 
 
 def permanova(variation: Variation, model: Model, design: Design, runner: Runner) -> Anova | None:
@@ -82,55 +74,37 @@ def _p_values(
     variation: Variation, model: Model, design: Design, runner: Runner, sums: Floats, residual: float, total: float
 ) -> Floats:
     observed = _partial_r2(sums, residual)
-    count, df = model.basis.shape
+
+    def p_values(statistic: Statistic, scheme: Scheme, places: slice) -> Floats:
+        if isinstance(variation, Pairs) and one_factor.is_faster(model, runner.permutations):
+            statistic = one_factor.screened(statistic, variation, model.terms[0].groups, total, observed[0])
+        return runner.p_values(observed[places], statistic, scheme)
+
     if design.subjects is None:
-        tests = [_Test(observed, _permuting_the_model(variation, model, total), Scheme(design.strata), df)]
-    else:
-        tests = [
-            _Test(
-                observed[[place]],
-                _permuting_one_term(variation, MovingTerm.of(model, effect, design), sums[place] + residual),
-                design.scheme_for(effect.term.cells),
-                2 * effect.df,
-            )
-            for place, effect in enumerate(model.effects)
-        ]
-    is_one_factor = len(model.terms) == 1 and model.terms[0].is_grouping
-    if is_one_factor and isinstance(variation, Pairs) and one_factor.is_worth_compiling(count, df, runner.permutations):
-        groups = model.terms[0].groups
-        statistic = one_factor.screened(tests[0].statistic, variation, groups, total, observed[0])
-        return runner.p_values(
-            observed, statistic, tests[0].scheme, one_factor.bytes_each(groups, runner.workers.slots)
-        )
-    return np.concatenate(
-        [
-            runner.p_values(test.observed, test.statistic, test.scheme, _bytes_each(count, test.columns, runner))
-            for test in tests
-        ]
-    )
-
-
-def _bytes_each(count: int, df: int, runner: Runner) -> int:
-    """A permuted basis and its product, and the df × df sums that the workers hand back."""
-    return 8 * df * (2 * count + 4 * runner.workers.slots * df)
+        return p_values(_permuting_the_model(variation, model, total), Scheme(design.strata), slice(None))
+    found = []
+    for place, effect in enumerate(model.effects):
+        statistic = _permuting_one_term(variation, MovingTerm.of(model, effect, design), sums[place] + residual)
+        found.append(p_values(statistic, design.scheme_for(effect.term.cells), slice(place, place + 1)))
+    return np.concatenate(found)
 
 
 def _permuting_the_model(variation: Variation, model: Model, total: float) -> Statistic:
     """All the variables move together, which is to permute the raw data, as vegan's adonis2 does."""
 
-    def statistic(orders: Ints, advance: Advance) -> Floats:
+    def values(orders: Ints, advance: Advance) -> Floats:
         explained = variation.explained(model.basis.take(orders.T, axis=0), advance)
         sums, residual = _sums_of_squares(model, explained, total)
         return _partial_r2(sums, residual[:, None])
 
-    return statistic
+    return Statistic(values, variation.bytes_for(model.basis), isinstance(variation, Pairs))
 
 
 def _permuting_one_term(variation: Variation, term: MovingTerm, unexplained: float) -> Statistic:
     """`unexplained` is the sum of squares that the rest of the model leaves."""
 
-    def statistic(orders: Ints, advance: Advance) -> Floats:
+    def values(orders: Ints, advance: Advance) -> Floats:
         sums = np.trace(variation.explained(term.permuted(orders), advance), axis1=1, axis2=2)[:, None]
         return _partial_r2(sums, unexplained - sums)
 
-    return statistic
+    return Statistic(values, variation.bytes_for(term.free) + 3 * term.free.nbytes, isinstance(variation, Pairs))

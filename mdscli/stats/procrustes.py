@@ -3,7 +3,7 @@
 import numpy as np
 
 from mdscli.model.arrays import Floats, Ints
-from mdscli.stats.permutations import Advance, Runner
+from mdscli.stats.permutations import Advance, Runner, Statistic
 from mdscli.stats.schemes import Scheme
 
 
@@ -19,8 +19,9 @@ def procrustes(first: Floats, second: Floats, scheme: Scheme, runner: Runner) ->
         products = fixed.T @ moved.take(orders, axis=0)
         return np.asarray(np.linalg.svd(products, compute_uv=False).sum(axis=1, keepdims=True))
 
-    observed = correlations(np.arange(len(moved))[None], lambda share: None)[0]
-    p = runner.p_values(observed, correlations, scheme, moved.nbytes)
+    statistic = Statistic(correlations, moved.nbytes)
+    observed = statistic.observed(len(moved))
+    p = runner.p_values(observed, statistic, scheme)
     return max(0.0, 1 - float(observed[0]) ** 2), float(p[0])
 
 

@@ -3,7 +3,8 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,21 +36,12 @@ class Scheme:
     blocks: Ints  # a code for each row
     subjects: Ints | None = None  # likewise; no subject spans two blocks
 
-    @classmethod
-    def free(cls, count: int) -> Self:
-        return cls(np.zeros(count, int))
-
-    @property
-    def bytes_each(self) -> int:
-        """The memory that making one order takes."""
-        return len(self.blocks) * (24 if self.blocks.any() or self.subjects is not None else 8)
-
     def orders(self, rng: np.random.Generator, count: int) -> Ints:
         """count × rows: in each permutation, the row whose variables a row takes.
 
         Subjects differ in size, so all of one subject's rows take from the first row of another.
         """
-        units = self._units()
+        units = self._units
         shuffled = _shuffled(self.blocks[units], rng, count)
         return shuffled if self.subjects is None else units[shuffled][:, self.subjects]
 
@@ -58,7 +50,7 @@ class Scheme:
 
         If the cells `are_groups`, two ways that only swap the groups' names give the same statistic, and count as one.
         """
-        units = self._units()
+        units = self._units
         blocks, cells = self.blocks[units], cells[units]
         _, first, sizes = np.unique(cells_of(blocks, cells), return_index=True, return_counts=True)
         log_ways = _log_factorials(np.bincount(blocks)) - _log_factorials(sizes)
@@ -70,6 +62,7 @@ class Scheme:
             log_ways -= _log_factorials(np.array([*Counter(map(tuple, shapes.values())).values()]))
         return round(math.exp(min(log_ways, math.log(MANY))))
 
+    @cached_property
     def _units(self) -> Ints:
         """The first row of each."""
         return np.arange(len(self.blocks)) if self.subjects is None else np.unique(self.subjects, return_index=True)[1]

@@ -35,6 +35,10 @@ class Variation(ABC):
     def explained(self, bases: Floats, advance: Advance) -> Floats:
         """VᵀBV for many V at once: from rows × batch × p to batch × p × p."""
 
+    def bytes_for(self, basis: Floats) -> int:
+        """The memory that `explained` takes for each V like this one, V included."""
+        return 2 * basis.nbytes
+
     @abstractmethod
     def squares_to_centroids(self, groups: Ints) -> Floats:
         """Each row's squared distance to its group's centroid. Non-Euclidean distances can make it negative."""
@@ -48,7 +52,7 @@ class Variation(ABC):
 def variation_of(distances: Distances, workers: Workers) -> Variation:
     rows = distances.euclidean_rows
     if isinstance(rows, np.ndarray) and rows.shape[1] < len(rows):
-        return Points(rows - rows.mean(axis=0), workers)
+        return Points(rows - rows.mean(axis=0))
     return Pairs(distances, workers.local if distances.is_local else workers)
 
 
@@ -57,7 +61,6 @@ class Points(Variation):
     """For straight-line distances between centred rows X, B is XXᵀ, and the work is linear in the rows."""
 
     points: Floats
-    workers: Workers
 
     def partition(self, basis: Floats) -> tuple[Floats, float]:
         fitted = self.points.T @ basis
@@ -95,6 +98,10 @@ class Pairs(Variation):
     def explained(self, bases: Floats, advance: Advance) -> Floats:
         upper = self.summed(_upper_products, advance, bases)
         return -0.5 * (upper + upper.transpose(0, 2, 1))
+
+    def bytes_for(self, basis: Floats) -> int:
+        width = len(basis.T)  # each worker holds a strip of the product, and hands back sums of width × width
+        return basis.nbytes + 8 * width * self.workers.slots * (2 * min(TILE, len(basis)) + 3 * width)
 
     def squares_to_centroids(self, groups: Ints) -> Floats:
         """For row i in a group of m, this is Σⱼ d²ᵢⱼ / m − Σⱼₖ d²ⱼₖ / 2m², over the group's rows j and k."""
