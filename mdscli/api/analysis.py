@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from mdscli.api.job import Job, naming
-from mdscli.api.measure import Measurement, require_few_enough
+from mdscli.api.measure import MOST_ROWS, Measurement
 from mdscli.api.study import SIGNIFICANT, Study, p_text, runner_of
 from mdscli.api.terms import model_obstacle
 from mdscli.distances.blocks import Distances, stored_if_it_fits
@@ -38,6 +38,11 @@ def distances_to_test(measurement: Measurement, rows: Ints) -> Distances:
     return distances
 
 
+def require_few_pairs(count: int, advice: str) -> None:
+    if count > MOST_ROWS:
+        raise DataError(f"this test reads every pair of {count:,} rows, and takes up to {MOST_ROWS:,} rows. {advice}")
+
+
 @dataclass(frozen=True)
 class Analysis:
     distances: Distances  # between the study's rows
@@ -51,12 +56,14 @@ class Analysis:
         distances, count = distances_to_test(measurement, study.rows), len(study.rows)
         variation = variation_of(distances, job.workers)
         if isinstance(variation, Pairs):
-            require_few_enough(count, job)
+            is_alone = job.options.running.scheduler is None
+            if is_alone:
+                require_few_pairs(count, "Test fewer with --where, or give a cluster with --scheduler")
             if needs_axes:
                 what, fix = f"--dispersion median on {count:,} rows", "Use --dispersion centroid, or raise --memory."
                 require_memory(8 * _COPIES_FOR_AXES * count**2, job.workers.memory, what, fix)
             # Every pass reads all the pairs. A cluster measures them faster than it could be sent them.
-            if not distances.is_cheap and job.options.running.scheduler is None:
+            if is_alone and not distances.is_cheap:
                 distances = stored_if_it_fits(distances, job.workers)
                 variation = variation_of(distances, job.workers)
         return cls(distances, variation, study, runner_of(job), job)

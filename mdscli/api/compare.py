@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from mdscli.api.analysis import distances_to_test
+from mdscli.api.analysis import distances_to_test, require_few_pairs
 from mdscli.api.job import Job, naming
 from mdscli.api.matching import Input, read_both
-from mdscli.api.measure import Measurement, require_few_enough
+from mdscli.api.measure import Measurement
 from mdscli.api.study import SIGNIFICANT, Study, p_text, runner_of
 from mdscli.distances.blocks import Distances, stored_if_it_fits
+from mdscli.distances.rows import dense
 from mdscli.errors import DataError, counted
 from mdscli.memory import require_memory
 from mdscli.model.arrays import Floats, Ints
@@ -20,7 +21,6 @@ from mdscli.options import Fitting
 from mdscli.options.testing import Comparing
 from mdscli.ordination import quality
 from mdscli.ordination.neighbors import neighbor_scores
-from mdscli.stats.arrows import dense
 from mdscli.stats.mantel import Standardised, mantel, ranked
 from mdscli.stats.procrustes import procrustes
 from mdscli.stats.schemes import Scheme
@@ -100,7 +100,7 @@ def _sides(first: object, second: object, job: Job) -> tuple[Side, Side, Study]:
     rows = measured_a.kept[np.isin(partners[measured_a.kept], measured_b.kept)]
     if len(rows) < FEWEST_ROWS:
         raise DataError(f"{a.source} and {b.source} share {counted(len(rows), 'usable row')}; a test needs three")
-    require_few_enough(len(rows), job)
+    require_few_pairs(len(rows), "Compare fewer with --where")
     study = Study.of(a.dataset, rows, [], job)
     return Side.of(a, measured_a, study.rows, job), Side.of(b, measured_b, partners[study.rows], job), study
 

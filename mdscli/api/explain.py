@@ -8,12 +8,13 @@ import numpy as np
 from mdscli.api.job import Job
 from mdscli.api.study import Study, p_text, runner_of
 from mdscli.api.terms import columns_named
+from mdscli.distances.rows import dense
 from mdscli.errors import DataError, UsageError, listed, quoted
 from mdscli.model.arrays import Floats, Ints
 from mdscli.model.column import Column
 from mdscli.model.datasets import Dataset, Table
 from mdscli.model.explanation import Arrow, Explanation, Species
-from mdscli.stats.arrows import Regression, dense, weighted_means
+from mdscli.stats.arrows import Regression, weighted_means
 from mdscli.stats.models import Term, Variable
 
 

@@ -21,7 +21,7 @@ from mdscli.options.groups import Group
 
 SomeGroup = TypeVar("SomeGroup", bound=Group)
 
-_TABLE_READING = ("transpose", "rank")
+_TABLE_READING = ("transpose",)
 _MATRIX_READING = ("pairs", "average", "from_")
 
 
@@ -90,9 +90,9 @@ def _read(data: object, job: Job) -> Input:
     if plain != options and not is_stream:
         with suppress(MdsError):
             trial = Job(plain, job.workers, Log())
-            if not (found := Input(read(data, trial), trial)).is_table:
+            if not (found := Input(read(data, trial, foreign_maps=True), trial)).is_table:
                 return found
-    return Input(read(data, job), job)
+    return Input(read(data, job, foreign_maps=True), job)
 
 
 def _without(group: SomeGroup, names: Sequence[str]) -> SomeGroup:

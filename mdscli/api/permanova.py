@@ -17,6 +17,7 @@ from mdscli.errors import UsageError, counted, listed, quoted
 from mdscli.model.column import Column
 from mdscli.model.datasets import Dataset
 from mdscli.model.explanation import GroupTest
+from mdscli.model.metric_names import metric_name
 from mdscli.options.testing import Testing
 from mdscli.stats.models import Model, Term, Variable
 from mdscli.stats.permanova import Anova, Line
@@ -120,15 +121,18 @@ def _summarise(anova: Anova, model: Model, by: str, study: Study, measurement: M
             finding += f", {p_text(line.p)}" + ("" if is_one_scheme else f" by permutations {scheme}")
         findings.append(f"{finding} for {line.term}")
     job.log.summary["result"] = (
-        f"PERMANOVA on {distance_name(measurement, job)} ({'; '.join(setting)}) gave {'; '.join(findings)}."
+        f"PERMANOVA on {_distance_name(measurement, job)} ({'; '.join(setting)}) gave {'; '.join(findings)}."
     )
     tested = [effect.term for effect in model.effects]
     if untested := [term.name for term in model.terms if term not in tested]:
         job.log.summary["untested"] = f"{listed(untested)}, which an interaction holds; --by terms tests every term"
 
 
-def distance_name(measurement: Measurement, job: Job) -> str:
-    metric, transforms = measurement.recipe.metric, job.options.measuring.transform
-    if metric is None:
-        return f"the distances in {measurement.dataset.sheet.source}"
-    return f"{metric} distances" + (f" after {' and '.join(transforms)}" if transforms else "")
+def _distance_name(measurement: Measurement, job: Job) -> str:
+    recipe = measurement.recipe
+    source = measurement.dataset.sheet.source
+    name = f"the distances in {source}" if recipe.metric is None else f"{metric_name(recipe.metric)} distances"
+    steps = [*([f"rarefying to {recipe.depth:,}"] if recipe.depth else []), *job.options.measuring.transform]
+    if steps:
+        name += f" after {' and '.join(steps)}"
+    return f"shortest paths through {recipe.neighbors} neighbours by {name}" if recipe.neighbors else name

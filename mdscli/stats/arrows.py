@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mdscli.distances.rows import dense
 from mdscli.model.arrays import Features, Floats, Ints, spans
 from mdscli.stats.models import beyond, standardised
 from mdscli.stats.permutations import Advance, Runner, Statistic
@@ -46,7 +47,3 @@ class Regression:
 def weighted_means(points: Floats, abundances: Floats) -> Floats:
     """m × k: for each column of abundances (rows × m), the mean of the points that it weights."""
     return np.asarray(abundances.T @ points / abundances.sum(axis=0)[:, None])
-
-
-def dense(values: Features) -> Floats:
-    return values if isinstance(values, np.ndarray) else values.toarray()

@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from mdscli.distances.blocks import ALL, TILE, Distances, whole
+from mdscli.distances.blocks import ALL, TILE, Distances
 from mdscli.errors import PairError
 from mdscli.model.arrays import Floats, Ints, spans
+from mdscli.ordination.centred import Centred
 from mdscli.stats.models import group_means
 from mdscli.stats.permutations import Advance
 from mdscli.workers import Workers, blas_threads
@@ -111,10 +112,7 @@ class Pairs(Variation):
 
     @cached_property
     def axes(self) -> tuple[Floats, Floats]:
-        gower = -0.5 * np.square(whole(self.distances, self.workers))
-        np.fill_diagonal(gower, 0)
-        gower -= gower.mean(axis=0)
-        gower -= gower.mean(axis=1, keepdims=True)
+        gower = Centred(self.distances, self.workers).dense()
         with blas_threads(self.workers.threads):
             values, vectors = np.linalg.eigh(gower)
         vectors *= np.sqrt(np.abs(values))
