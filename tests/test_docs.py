@@ -24,8 +24,9 @@ def sample_data(scratch, tmp_path):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")])
-def test_commands_run_without_warnings(page):
-    assert "warning" not in shell("set -e\n" + "".join(blocks(page, "sh"))).stderr
+def test_commands_run_with_only_the_warnings_shown(page):
+    said = shell("set -e\n" + "".join(blocks(page, "sh"))).stderr
+    assert re.findall(r"(?m)^warning: (.*\n)", said) == blocks(page, "text warning")
 
 
 def test_the_makefile(tmp_path):
@@ -69,7 +70,7 @@ def test_the_translations(cli, command):
 
 def test_every_report_key_is_described(cli):
     fits = ("data/cities.csv", "data/cities.csv --method nmds --landmarks 9")
-    assert all(f"`{key}`" in PAGES["methods.md"] for fit in fits for key in cli.embed(fit)[1])
+    assert [key for fit in fits for key in cli.embed(fit)[1] if f"`{key}`" not in PAGES["methods.md"]] == []
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -83,4 +84,4 @@ def test_options_and_links_exist(page):
     text = re.sub(r"(?m)^dask .*|`qiime.*?`", "", PAGES[page])
     assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", text)) <= known | {"--help"}
     folder = ROOT if page == "README.md" else ROOT / "docs"
-    assert all((folder / link).exists() for link in re.findall(r"\]\(([^)#]+)", text))
+    assert [link for link in re.findall(r"\]\(([^)#]+)", text) if not (folder / link).exists()] == []

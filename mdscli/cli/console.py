@@ -29,8 +29,9 @@ def show_error(text: str) -> None:
 
 
 def show_outcome(summary: dict[str, str], warnings: list[str]) -> None:
-    for name, text in summary.items():
-        say(name.rjust(8), text, "cyan")
+    width = max(map(len, [*summary, "warning:"]))
+    for name in sorted(summary, key=lambda name: name != "input"):  # the others keep their order
+        say(name.rjust(width), summary[name], "cyan")
     for text in dict.fromkeys(warnings):
         say("warning:", text, "bold yellow")
 

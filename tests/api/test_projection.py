@@ -151,10 +151,7 @@ def test_a_header_that_makes_no_sense_is_refused(cli, change):
 def test_released_maps_still_open(cli, saved):
     """These files must never be regenerated: they stand for the maps that users have kept."""
     out = cli.table(f"project '{saved}' '{saved.with_suffix('.new.csv')}' --plot f.svg")
-    placed = xy(read(saved.with_suffix(".placed.csv").read_text()))
-    # The release that placed them stopped iterating at steps of a millionth of the map's size.
-    slack = 1e-6 * np.abs(placed).max() if "nonmetric" in saved.stem else 1e-5
-    assert xy(out) == pytest.approx(placed, abs=slack)
+    assert xy(out) == pytest.approx(xy(read(saved.with_suffix(".placed.csv").read_text())), abs=1e-5)
     assert "fitted" in Path("f.svg").read_text()
 
 
