@@ -65,9 +65,9 @@ def parsing(source: str, kind: str) -> Iterator[None]:
     """Libraries raise all manner of errors on a bad file. This makes one line of any. `kind` is like "a BIOM table"."""
     try:
         yield
-    except (MdsError, MemoryError):
+    except (MdsError, MemoryError, KeyboardInterrupt, SystemExit):
         raise
-    except Exception as error:
+    except BaseException as error:  # a panic in a library that is written in Rust is no Exception
         if isinstance(error, OSError) and error.errno in WRITE_FAILURES:
             raise
         detail = " ".join(str(error).split())[:120]

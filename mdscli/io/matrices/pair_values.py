@@ -47,6 +47,20 @@ def pair_matrices(
     return square, weight_square
 
 
+def repeats_differ(ends: Ends, values: Floats) -> bool:
+    """Whether some pair has two values, neither of which is 0 or blank."""
+    rows = np.flatnonzero(np.nan_to_num(values))
+    pairs = _unordered(ends.first[rows], ends.second[rows], len(ends.ids))
+    order = np.argsort(pairs)
+    is_repeat = np.diff(pairs[order]) == 0
+    return bool(np.diff(values[rows][order])[is_repeat].any())
+
+
+def _unordered(first: Ints, second: Ints, count: int) -> Ints:
+    """A number for each pair, which is the same either way round."""
+    return np.minimum(first, second) * count + np.maximum(first, second)
+
+
 def _weights(sheet: Sheet, column: int | None, values: Floats, ends: Ends) -> Floats:
     """One for each row. A self-pair needs none."""
     if column is None:
@@ -65,7 +79,7 @@ def _averaged(
 
     A least-squares fit to these is the same as one to all the repeats.
     """
-    pairs, group = np.unique(np.minimum(first, second) * count + np.maximum(first, second), return_inverse=True)
+    pairs, group = np.unique(_unordered(first, second, count), return_inverse=True)
     totals = np.bincount(group, weights).astype(float)
     return pairs // count, pairs % count, np.bincount(group, weights * values) / totals, totals
 

@@ -7,7 +7,7 @@ import numpy as np
 from mdscli.errors import DataError, listed, quoted
 from mdscli.io.columns.names import as_typed, is_pair_header, positional_names
 from mdscli.io.matrices.pair_columns import Ends, PairColumns, find_ends, named_columns, usual_columns, value_columns
-from mdscli.io.matrices.pair_values import pair_matrices
+from mdscli.io.matrices.pair_values import pair_matrices, repeats_differ
 from mdscli.io.text.cells import require_numbers
 from mdscli.model.datasets import Matrix, Rows
 from mdscli.model.log import Log
@@ -80,6 +80,8 @@ def _likeliest_value(sheet: Sheet, names: list[str], first: int, second: int) ->
 def _which_columns(sheet: Sheet, names: list[str], first: int, second: int, ends: Ends, options: Matrices) -> DataError:
     value = _likeliest_value(sheet, names, first, second)
     advice = as_typed("--pairs", names, [first, second, value])
+    if not options.average and repeats_differ(ends, sheet.column(value)):
+        advice += " --average"
     if options.similarity is None and _names_a_similarity(names[value]):
         advice += " " + _conversion_advice(sheet, value, ends)
     elif PairColumns(first, second, value) == usual_columns(sheet):
@@ -102,4 +104,5 @@ def _conversion_advice(sheet: Sheet, column: int, ends: Ends) -> str:
     values = np.nan_to_num(sheet.column(column))
     if values[ends.is_self].any():
         return "--similarity linear"
-    return f"--similarity linear --self-similarity {likely_self_similarity(values.max())}"
+    own = likely_self_similarity(values.max())
+    return f"--similarity linear --self-similarity {own}" + ("" if own in ("1", "100") else " (the top of its scale)")

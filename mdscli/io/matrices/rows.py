@@ -37,4 +37,5 @@ def _side_sheet(sheet: Sheet, parts: Parts, ids: list[str]) -> Sheet:
     if sheet.names is not None:
         corner = "" if parts.id_column is None else sheet.names[parts.id_column]
         header = [corner, *(sheet.names[column] for column in others)]
-    return Sheet.of_text(sheet.source, header, [ids, *map(sheet.text, others)])
+    side = Sheet.of_text(sheet.source, header, [ids, *map(sheet.text, others)])
+    return replace(side, kind="matrix" if sheet.triangle else sheet.kind)  # so that no message offers --from table

@@ -35,7 +35,10 @@ def following_advice(cli, arguments):
         if cli.status(f"distance {arguments}") == 0:
             return cli.square(arguments)
         arguments += (
-            " " + re.search(r"--pairs \S+[^. ]( --s[\w-]+ \w+)*|--s[\w-]+ \w+( --self\S+ \d+)?|--average", cli.err)[0]
+            " "
+            + re.search(
+                r"--pairs \S+[^. ]( --average)?( --s[\w-]+ \w+)*|--s[\w-]+ \w+( --self\S+ \d+)?|--average", cli.err
+            )[0]
         )
     raise AssertionError(cli.err)
 
@@ -109,6 +112,7 @@ RATINGS = "judge,a,b,rating\n1,x,y,2\n1,x,z,4\n1,y,z,3\n2,x,y,3\n2,z,x,5\n2,y,z,
 
 def test_repeats_are_averaged_on_request(cli):
     cli.refuses(f"embed {write('r.csv', RATINGS)} --pairs a,b,rating", "line 2", "'x'", "'y'", "--average")
+    cli.refuses("embed r.csv", "--pairs a,b,rating --average")
     assert np.array_equal(following_advice(cli, "r.csv"), squareform([3, 5, 3]))
 
 
