@@ -103,5 +103,5 @@ def test_align(cli):
     pd.read_csv("ref.csv").iloc[:, ::-1].to_csv("moved.csv", index=False)
     assert xy(cli.table("embed $IRIS --align moved.csv")) == pytest.approx(moved)
     cli.refuses("embed $IRIS --align ref.csv -k 3", "MDS3")
-    cli.refuses("embed $IRIS --align " + write("few.csv", "id,MDS1,MDS2\n1,0,0\nx,1,1\ny,2,1\n"), "shares 1")
+    cli.refuses("embed $IRIS --align " + write("few.csv", "id,MDS1,MDS2\n1,0,0\nx,1,1\ny,2,1\n"), "has 1")
     cli.refuses("embed $IRIS --align " + write("twice.csv", "id,MDS1,MDS2\n1,0,0\n1,1,1\n2,2,1\n"), "'1' repeats")

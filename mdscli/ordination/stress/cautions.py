@@ -6,6 +6,7 @@ from mdscli.errors import counted
 from mdscli.model.arrays import Floats, Ints
 from mdscli.ordination.solution import Caution
 from mdscli.ordination.stress.pairs import Pairs
+from mdscli.ordination.stress.ties import DOUBLE_ROUNDING
 
 NEAR_ZERO = 5e-3  # stress
 _FEWEST_ROWS_AN_AXIS = 5  # the order of the distances among no more than these can often be kept by chance
@@ -22,6 +23,8 @@ def cautions_about(pairs: Pairs, points: Floats, stress: float, method: str) -> 
     if method == "nonmetric" and rows <= _FEWEST_ROWS_AN_AXIS * k:
         text = f"stress is near zero only because {counted(rows, 'row')} are too few for a non-metric map with -k {k}"
         return [Caution(f"{text}: very different maps would fit as well. {advice}")]
+    if method == "nonmetric" and np.ptp(pairs.distances[pairs.known]) <= DOUBLE_ROUNDING * pairs.scale:
+        return [Caution("stress is zero only because the distances are all equal: any map would fit as well")]
     if pairs.missing and pairs.size < rows * k - k * (k + 1) // 2:
         text = f"stress is near zero only because {counted(pairs.size, 'known pair')} are too few to fix {rows:,} rows"
         return [Caution(f"{text}: very different maps would fit as well. Add pairs, or lower -k")]

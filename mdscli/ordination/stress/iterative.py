@@ -6,10 +6,8 @@ import numpy as np
 
 from mdscli.distances.blocks import Distances
 from mdscli.memory import require_memory
-from mdscli.model.arrays import Floats
 from mdscli.model.report import Search
 from mdscli.options import Fitting
-from mdscli.ordination.quality import stress_one
 from mdscli.ordination.solution import Caution, Solution
 from mdscli.ordination.stress.cautions import cautions_about
 from mdscli.ordination.stress.links import require_linked
@@ -21,13 +19,13 @@ from mdscli.ordination.stress.start import classical_start
 from mdscli.ordination.stress.targets import sammon_shortest, sammon_weights
 from mdscli.workers import Workers
 
-BYTES_A_PAIR = {"stress": 20, "sammon": 45, "interval": 70, "nonmetric": 110}
+BYTES_A_PAIR = {"stress": 12, "sammon": 36, "interval": 70, "nonmetric": 100}
 _BYTES_FOR_WEIGHTS, _BYTES_FOR_MISSING = 25, 70  # more for each pair
 
 
 def iterative(distances: Distances, options: Fitting, seed: int, workers: Workers) -> Solution:
     k = min(options.axes, distances.shape[0] - 1)
-    pairs = _checked_pairs(distances, options.method, k, workers)
+    pairs = _checked_pairs(distances, options, k, workers)
     if not pairs.scale:  # the rows are all identical
         points, starts = np.zeros((pairs.count, k)), options.starts or 1
         sammon_stress = 0.0 if options.method == "sammon" else None
@@ -42,7 +40,7 @@ def iterative(distances: Distances, options: Fitting, seed: int, workers: Worker
     points, how = search(problem, start.points, seed)
 
     targets, weights = problem.exact.targets(points), pairs.pair_weights
-    stress = _stress(pairs, points, targets)
+    stress = problem.exact.stress(points, targets)
     cautions = cautions_about(pairs, points, stress, options.method)
     if not how.converged:
         cautions.append(Caution(f"the fit had not converged after {options.max_iter:,} iterations; raise --max-iter"))
@@ -60,9 +58,9 @@ def iterative(distances: Distances, options: Fitting, seed: int, workers: Worker
     )
 
 
-def _checked_pairs(distances: Distances, method: str, k: int, workers: Workers) -> Pairs:
+def _checked_pairs(distances: Distances, options: Fitting, k: int, workers: Workers) -> Pairs:
     """Refuses what will not fit in memory, and what missing pairs leave unsettled."""
-    rows = distances.shape[0]
+    rows, method = distances.shape[0], options.method
     what, fix = f"--method {method} on {rows:,} rows", "Use --landmarks 1000, or raise --memory."
     each = BYTES_A_PAIR[method] + (_BYTES_FOR_WEIGHTS if distances.is_weighted else 0)
     require_memory(each * rows**2 / 2, workers.memory, what, fix)
@@ -70,15 +68,5 @@ def _checked_pairs(distances: Distances, method: str, k: int, workers: Workers) 
     if pairs.missing:
         size = each * pairs.layout.size + _BYTES_FOR_MISSING * pairs.size
         require_memory(size, workers.memory, f"{what} with missing pairs", fix)
-        require_linked(pairs, k)
+        require_linked(pairs, k, are_landmarks=options.landmarks == rows)
     return pairs
-
-
-def _stress(pairs: Pairs, points: Floats, targets: Floats) -> float:
-    lengths = pairs.lengths(points)
-    if pairs.pair_weights is None:
-        lengths *= pairs.known
-        return stress_one(lengths, targets)
-    roots = np.sqrt(pairs.pair_weights)
-    lengths *= roots
-    return stress_one(lengths, roots * targets)

@@ -64,8 +64,8 @@ class ListPart:
         from scipy.sparse import csr_array
 
         upper = csr_array((values, self.second, self._row_starts), shape=(len(matrix), len(matrix)))
-        out += upper @ matrix
-        out += upper.T @ matrix
+        out += np.asarray(upper @ matrix)
+        out += np.asarray(upper.T @ matrix)
 
 
 class Tiled:

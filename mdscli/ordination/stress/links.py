@@ -34,23 +34,24 @@ def graph_of(pairs: Pairs) -> Sparse:
     return upper + upper.T
 
 
-def require_linked(pairs: Pairs, k: int) -> None:
+def require_linked(pairs: Pairs, k: int, are_landmarks: bool) -> None:
     """Refuses missing pairs that leave rows free to lie anywhere."""
     from scipy.sparse.csgraph import connected_components
 
     groups, group_of_row = connected_components(graph_of(pairs), directed=False)
     links = pairs.row_sums(pairs.known).astype(int)
     if groups > 1 and links.all():
-        first_rows = np.sort(np.unique(group_of_row, return_index=True)[1])[:_MOST_NAMED].tolist()
-        names = ", ".join(["{}"] * len(first_rows)) + (", ..." if groups > len(first_rows) else "")
+        rows = np.sort(np.unique(group_of_row, return_index=True)[1])[:_MOST_NAMED].tolist()
+        names = ", ".join(["{}"] * len(rows)) + (", ..." if groups > len(rows) else "")
         reason = f"missing pairs split the rows into {groups:,} groups that nothing links: those of {names}"
-        raise PairError(f"{reason}. Map each group by itself", *first_rows)
-    loose = np.flatnonzero(links < k)
-    if loose.size:
-        row = int(loose[links[loose].argmin()])
-        others = f", and {counted(loose.size - 1, 'other row')} with too few as well" if loose.size > 1 else ""
-        raise PairError(
-            f"missing pairs leave {{}} with {counted(int(links[row]), 'distance')}{others}. "
-            f"A row needs {k}, one for each axis: add pairs, or leave such rows out",
-            row,
-        )
+        advice = "Map each group by itself"
+    elif links.min() < k:
+        rows, others = [int(links.argmin())], np.count_nonzero(links < k) - 1
+        reason = f"missing pairs leave {{}} with {counted(int(links.min()), 'distance')}, fewer than -k {k} needs"
+        reason += f", and {counted(int(others), 'other row')} too" if others else ""
+        advice = "Add pairs, or leave such rows out with --where"
+    else:
+        return
+    if are_landmarks:
+        reason, advice = f"among the landmarks, {reason}", "Fit without --landmarks"
+    raise PairError(f"{reason}. {advice}", *rows)

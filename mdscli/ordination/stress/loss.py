@@ -3,6 +3,7 @@
 import numpy as np
 
 from mdscli.model.arrays import Floats
+from mdscli.ordination.quality import stress_one
 from mdscli.ordination.stress.layouts import Part, Points
 from mdscli.ordination.stress.pairs import Pairs
 from mdscli.ordination.stress.targets import Regression
@@ -62,3 +63,24 @@ class Loss:
         by_row = sum(shares[1:], shares[0])
         gradient = 2 * (by_row[:, -1:] * points - by_row[:, :-1])
         return sum(totals) / self.divisor, gradient / self.divisor
+
+    def stress(self, points: Floats, targets: Floats) -> float:
+        """Stress-1, without holding every length at once.
+
+        It is a matter of the angle between lengths and targets. So each part's two vectors are replaced by their
+        coordinates in the plane that they span, which keeps their sizes and their product.
+        """
+        ready = Points(points)
+
+        def in_plane(part: Part) -> Floats:
+            wanted, weights = targets[part.span], self._weights[part.span.start]
+            lengths = part.lengths(ready, np.empty(len(wanted)))
+            if weights is not None:
+                lengths, wanted = lengths * np.sqrt(weights), wanted * np.sqrt(weights)
+            size = np.linalg.norm(lengths) or 1
+            along = wanted @ lengths / size
+            across = np.linalg.norm(wanted - along / size * lengths)
+            return np.array([[np.linalg.norm(lengths), 0], [along, across]])
+
+        planes = self.pairs.over_parts(lambda parts: np.hstack([in_plane(part) for part in parts]))
+        return stress_one(*np.hstack(list(planes)))

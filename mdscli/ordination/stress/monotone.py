@@ -19,66 +19,74 @@ class Monotone:
     """
 
     def __init__(self, ranking: Ranking, weights: Floats | None, ties: str, most_levels: int | None = None) -> None:
-        starts, is_whole_tie = _levels(ranking, most_levels)
+        starts, is_tie = _levels(ranking, most_levels)
         sizes = np.diff(starts, append=len(ranking.order))
-        self._ranking, self._starts, self._sizes = ranking, starts, sizes
-        self._weights = weights
-        self._level_of_pair = np.full(ranking.size, len(starts))  # one past the last, for pairs that have no rank
-        self._level_of_pair[ranking.order] = np.repeat(np.arange(len(starts)), sizes)
-        self._level_weights = sizes.astype(float) if weights is None else self._level_sums(weights)
-
-        self._is_free = is_whole_tie & (ties == "primary")
-        self._free_pairs = ranking.order[np.repeat(self._is_free, sizes)]
-        self._free_sizes = sizes[self._is_free]
+        is_free = is_tie & (ties == "primary")
         # The regression runs over slots: one for each pair of a free level, and one for any other level.
-        self._slots = np.where(self._is_free, sizes, 1)
-        self._slot_ends = np.cumsum(self._slots)
+        begins_slot = np.repeat(is_free, sizes)
+        begins_slot[starts] = True
+        slot_by_rank = np.cumsum(begins_slot) - 1
+        self._slot_count = int(slot_by_rank[-1]) + 1
+        self._slot_of_pair = np.full(len(ranking.distances), self._slot_count)  # past the end, if it is not known
+        self._slot_of_pair[ranking.order] = slot_by_rank
+
+        self._distances, self._is_unknown, self._weights = ranking.distances, ~ranking.known, weights
+        self._slot_weights = self._slot_sums(weights)
+        self._free_slots = slot_by_rank[np.repeat(is_free, sizes)]
+        self._free_sizes = sizes[is_free]
+        self._free_firsts = slot_by_rank[starts[is_free]]
+        self._free_lasts = self._free_firsts + self._free_sizes - 1
 
     def __call__(self, lengths: Floats) -> Floats:
-        """A disparity for each of the map's distances, or 0 if the pair has no rank."""
-        lowest, highest = self._bounds(lengths)
-        disparities = np.append(lowest, 0).take(self._level_of_pair, mode="clip")
-        # The regression only raises a free level's shortest pairs and lowers its longest.
-        low, high = (np.repeat(bound[self._is_free], self._free_sizes) for bound in (lowest, highest))
-        disparities[self._free_pairs] = np.clip(lengths[self._free_pairs], low, high)
+        """A disparity for each of the map's distances, or 0 if the pair is not known."""
+        means = self._slot_means(lengths)
+        free_lengths = means[self._free_slots]
+        fitted = self._regression(means)
+        # The regression only raises a free level's shortest pairs and lowers its longest, so it needs no unsorting.
+        lowest, highest = (np.repeat(fitted[ends], self._free_sizes) for ends in (self._free_firsts, self._free_lasts))
+        fitted[self._free_slots] = np.clip(free_lengths, lowest, highest, out=free_lengths)
+        disparities = fitted.take(self._slot_of_pair, mode="clip")
+        disparities[self._is_unknown] = 0
         return disparities
 
     def curve(self, lengths: Floats) -> Curve:
-        distances = np.add.reduceat(self._ranking.sorted, self._starts) / self._sizes
-        lowest, highest = self._bounds(lengths)
-        return Curve(distances, lowest, highest if (highest > lowest).any() else None)
+        """With a point for each level."""
+        lowest = self._regression(self._slot_means(lengths))
+        highest = lowest.copy()
+        highest[self._free_firsts] = lowest[self._free_lasts]
+        begins_level = np.ones(self._slot_count, bool)
+        begins_level[self._free_slots] = False
+        begins_level[self._free_firsts] = True
+        distances = self._slot_means(self._distances)[begins_level]
+        return Curve(distances, lowest[begins_level], highest[begins_level] if (highest > lowest).any() else None)
 
-    def _bounds(self, lengths: Floats) -> tuple[Floats, Floats]:
-        """Each level's least and greatest disparity."""
+    def _regression(self, means: Floats) -> Floats:
+        """A value for each slot, after `means` are sorted in place within each free level."""
         from scipy.optimize import isotonic_regression
 
-        means = self._level_means(lengths)
-        if not self._free_pairs.size:
-            fitted = isotonic_regression(means, weights=self._level_weights).x
-            return fitted, fitted
-        values, weights = np.repeat(means, self._slots), np.repeat(self._level_weights, self._slots)
-        is_free = np.repeat(self._is_free, self._slots)
-        values[is_free], weights[is_free] = self._sorted_within_free_levels(lengths)
-        fitted = isotonic_regression(values, weights=weights).x
-        return fitted[self._slot_ends - self._slots], fitted[self._slot_ends - 1]
-
-    def _sorted_within_free_levels(self, lengths: Floats) -> tuple[Floats, Floats | float]:
-        """The free pairs' lengths and weights."""
-        lengths = lengths[self._free_pairs]
+        free, weights = self._free_slots, self._slot_weights
         # One sort serves all the levels: a key's whole part is the level, and its fraction is the length.
         levels = np.repeat(np.arange(len(self._free_sizes), dtype=float), self._free_sizes)
-        scale = 2 * lengths.max() or 1
-        keys = levels + lengths / scale
+        keys = means[free]
+        scale = 2 * keys.max(initial=0) or 1
+        keys /= scale
+        keys += levels
         if self._weights is None:
-            return (np.sort(keys) - levels) * scale, 1.0  # several times faster than finding the order
-        order = np.argsort(keys)
-        return lengths[order], self._weights[self._free_pairs[order]]
+            keys.sort()  # several times faster than finding the order
+            means[free] = (keys - levels) * scale
+        else:
+            by_length = free[np.argsort(keys)]
+            weights = weights.copy()
+            means[free], weights[free] = means[by_length], weights[by_length]
+        return isotonic_regression(means, weights=weights).x
 
-    def _level_means(self, values: Floats) -> Floats:
-        return self._level_sums(values if self._weights is None else values * self._weights) / self._level_weights
+    def _slot_means(self, values: Floats) -> Floats:
+        sums = self._slot_sums(values if self._weights is None else values * self._weights)
+        return np.divide(sums, self._slot_weights, out=sums)
 
-    def _level_sums(self, values: Floats) -> Floats:
-        return np.bincount(self._level_of_pair, values)[: len(self._starts)]
+    def _slot_sums(self, values: Floats | None) -> Floats:
+        """Without values, how many pairs each slot has."""
+        return np.asarray(np.bincount(self._slot_of_pair, values)[: self._slot_count], float)
 
 
 def _levels(ranking: Ranking, most_levels: int | None) -> tuple[Ints, Mask]:

@@ -43,7 +43,7 @@ class StressRule(BlockRule):
 
     @property
     def axes(self) -> int:
-        return self.points.shape[1]
+        return int(self.points.shape[1])
 
     def targets(self, block: Floats, lengths: Floats | None = None) -> Floats:
         lowest, highest = self._bounds(block)
@@ -72,7 +72,7 @@ class StressRule(BlockRule):
         starts = np.stack([self.points[nearest], self._best_candidates(wanted)], axis=1)
         points = settle(self.points, starts, wanted)
         rounding = SAME * block.max(axis=1)
-        for row in np.flatnonzero(known[np.arange(len(block)), nearest] <= rounding):
+        for row in np.flatnonzero(known[np.arange(len(block)), nearest] <= rounding).tolist():
             points[row] = self._own_place(self.points[known[row] <= rounding[row]], wanted, row)
         return points
 

@@ -47,7 +47,7 @@ def settle(fixed: Floats, starts: Floats, wanted: Wanted) -> Floats:
     """Each row's place, of shape (rows, k), from the best of its `starts`, of shape (rows, starts, k)."""
     weights = np.ones((1, len(fixed))) if wanted.weights is None else wanted.weights
     axes, starts, lowest, highest, weights = (
-        np.require(array, float, "CW") for array in (fixed.T, starts, wanted.lowest, wanted.highest, weights)
+        np.require(array, float, ["C", "W"]) for array in (fixed.T, starts, wanted.lowest, wanted.highest, weights)
     )
     arguments = axes, float(np.linalg.norm(fixed, axis=1).max()), starts, lowest, highest, weights
     if len(starts) < _ROWS_WORTH_COMPILING and lowest.size < _CELLS_WORTH_COMPILING:
@@ -79,7 +79,8 @@ def _settle_rows(
 
 
 def _descend(starts: Floats, row: _Row, every: Every) -> Floats:
-    point, value, gradient = starts[0], np.inf, starts[0]
+    point: Floats = starts[0]
+    value, gradient = np.inf, np.empty(len(point))
     for index in range(len(starts)):
         new_value, new_gradient = _stress(starts[index], row, every)
         if new_value < value:

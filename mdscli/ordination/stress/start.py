@@ -54,7 +54,7 @@ def patchwork(graph: Sparse, k: int, patch_rows: int, first_row: int, workers: W
     rows, links = graph.shape[0], (graph > 0).astype(float)
     points, is_placed, centre = np.zeros((rows, k)), np.zeros(rows, bool), first_row
     while not is_placed.all():
-        patch = np.argsort(dijkstra(graph, indices=centre), kind="stable")[:patch_rows]
+        patch = np.argsort(dijkstra(graph, indices=[centre])[0], kind="stable")[:patch_rows]
         local, overlap = _from_shortest_paths(graph[patch][:, patch], k, workers), is_placed[patch]
         if overlap.any():
             local = procrustes(local[overlap], points[patch[overlap]]).apply(local)
@@ -73,7 +73,8 @@ def _from_shortest_paths(graph: Sparse, k: int, workers: Workers) -> Floats:
 
     pivots = np.sort(np.random.default_rng(0).permutation(graph.shape[0])[: max(_PIVOTS, 4 * k)])
     given = graph[pivots].toarray()
-    distances = np.where(given > 0, given, dijkstra(graph, indices=pivots))
+    distances = dijkstra(graph, indices=pivots)
+    distances[given > 0] = given[given > 0]
     unlinked = np.isinf(distances)  # as a sample of the rows may be
     distances[unlinked] = distances[~unlinked].max()
     points = _classical(Stored(distances[:, pivots]), k, workers).points

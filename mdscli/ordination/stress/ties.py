@@ -16,7 +16,7 @@ class Ranking:
     """
 
     def __init__(self, distances: Floats, known: Mask) -> None:
-        self.size = len(distances)
+        self.distances, self.known = distances, known
         self.order = np.flatnonzero(known)[np.argsort(distances[known])]
         self.sorted = distances[self.order]
         self.tie_starts = tie_starts(self.sorted)
