@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mdscli.errors import DataError
-from mdscli.io.columns.names import named_like_id
+from mdscli.io.columns.vocabulary import named_like_id
 from mdscli.io.side_by_side import side_by_side
 from mdscli.io.text.cells import Notation, cleaned, column_title, empty, not_a_number
 from mdscli.io.text.finish import with_text
@@ -127,7 +127,7 @@ def _typed_sheet(frame: "pd.DataFrame", source: str, names: list[str], notation:
     vectors = {column: _checked(vector) for column, vector in lists.items() if vector is not None}
     texts = {column: _as_text(cells) for column, cells in others.items() if column not in vectors}
     for column in numeric:
-        if dtypes[column].kind != "f" and block[:, places[column]].max() >= EXACT_WHOLE:
+        if dtypes[column].kind != "f" and np.fmax.reduce(np.abs(block[:, places[column]])) >= EXACT_WHOLE:
             texts[column] = _as_text(frame.iloc[:, column])
     return with_vectors(with_text(sheet, texts, notation), vectors)
 

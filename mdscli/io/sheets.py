@@ -8,7 +8,6 @@ from typing import TextIO
 
 import numpy as np
 
-from mdscli.errors import DataError
 from mdscli.io.frames import sheet_from_array, sheet_from_frame
 from mdscli.io.matrices.condensed import sheet_from_condensed
 from mdscli.io.readers import Request, parser_for, reader_for
@@ -17,43 +16,20 @@ from mdscli.io.text.cells import Notation, empty
 from mdscli.io.text.chunks import Chunk, read_chunks
 from mdscli.io.text.layout import Expected
 from mdscli.io.text.reader import read_delimited
-from mdscli.io.transposing import transposed
 from mdscli.model.log import Log
 from mdscli.model.sheet import Sheet
 from mdscli.options.reading import TEXT_OPTIONS, Reading
-from mdscli.settings import Settings
 from mdscli.workers import Workers
 
 
 def read_sheet(data: object, options: Reading, expected: Expected, workers: Workers, log: Log) -> Sheet:
     """The input as it lies: no column has a role yet, and samples that are in columns are still there."""
-    if isinstance(options, Settings):
-        may_be_matrix = expected.may_be_matrix and options.from_ in (None, "matrix")
-        expected = expected._replace(may_be_matrix=may_be_matrix, has_id=options.id is not None)
     if isinstance(data, str | os.PathLike):
         sheet = (reader_for(data) or _read_text_file)(Request(data, options, expected, workers, log))
     else:
         options.forbid(TEXT_OPTIONS, "applies to text files only")
         sheet = _from_python(data, options, expected, workers.memory)
-    sheet = _with_more_missing(sheet, options.na) if options.na else sheet
-    if expected.as_it_lies:
-        return sheet
-    if options.transpose:
-        name = 0 if 0 in sheet.written else None
-        notes = {column for column in sheet.text_columns if np.isnan(sheet.column(column)).all()} - {0}
-        if notes:
-            log.warnings.append(f"left out the text columns {[sheet.names and sheet.names[c] for c in notes]}")
-        return transposed(sheet, name, [c for c in range(sheet.width) if c != name and c not in notes])
-    if options.transpose is None and sheet.names and sheet.names[0].startswith("#OTU ID"):
-        raise DataError(
-            f"{sheet.source}: a header that starts '#OTU ID' has its samples in columns. "
-            "Give --transpose to map the samples, or --no-transpose to map the rows"
-        )
-    return sheet
-
-
-def read_text(stream: TextIO, source: str, options: Reading, expected: Expected, workers: Workers, log: Log) -> Sheet:
-    return read_stream(stream, Request(source, options, expected, workers, log))
+    return _with_more_missing(sheet, options.na) if options.na else sheet
 
 
 def read_stream(stream: TextIO, request: Request, size: int = 0) -> Sheet:
@@ -97,6 +73,3 @@ def _with_more_missing(sheet: Sheet, na: tuple[str, ...]) -> Sheet:
     block = block.copy()  # it may be the caller's
     (block if isinstance(block, np.ndarray) else block.data)[is_mark] = np.nan
     return replace(sheet, block=block, complete=False)
-
-
-BULK_FROM = 0  # until no test sets it

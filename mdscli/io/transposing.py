@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mdscli.io.columns.names import named_like_id
+from mdscli.io.columns.vocabulary import named_like_id
 from mdscli.io.side_by_side import side_by_side
 from mdscli.io.text.cells import Notation
 from mdscli.io.text.finish import with_text
@@ -20,7 +20,7 @@ def transposed(sheet: Sheet, name_column: int | None, samples: Sequence[int]) ->
     Other columns are left out. A row that holds words, such as the samples' classes, becomes a column of text.
     """
     source = f"{sheet.source} (transposed)"
-    values = sheet.numbers_(samples).T
+    values = sheet.numbers(samples).T
     block = values if isinstance(values, np.ndarray) else values.tocsr()
     body = Sheet(source, None, block, complete=sheet.complete, bare=sheet.bare, missing=sheet.missing)
     if texts := _rows_with_words(sheet, samples):

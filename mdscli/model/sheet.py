@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
@@ -113,7 +113,7 @@ class Sheet:
         """NaN where a cell is not a number."""
         return self.dense([column])[:, 0]
 
-    def numbers_(self, columns: Sequence[int]) -> Features:
+    def numbers(self, columns: Sequence[int]) -> Features:
         """Those columns, sparse if the block is. They are not a copy if they stand side by side."""
         places = self.places_of(columns)
         if not len(places):
@@ -127,7 +127,7 @@ class Sheet:
         return self.block if len(places) == self.block.shape[1] else self.block[:, places[0] : places[-1] + 1]
 
     def dense(self, columns: Sequence[int]) -> Floats:
-        values = self.numbers_(columns)
+        values = self.numbers(columns)
         return values if isinstance(values, np.ndarray) else values.toarray()
 
     def places_of(self, columns: Sequence[int]) -> Ints:
@@ -186,41 +186,3 @@ class Sheet:
 
     def where(self, row: int) -> str:
         return f"{self.source}, {self.row_word} {self.line(row)}"
-
-    # The old accessors, until their users have moved.
-    def __post_init__(self) -> None:
-        if isinstance(self.frame, dict):
-            object.__setattr__(self, "frame", text_frame(self.frame))
-
-    @property
-    def numbers(self) -> Any:
-        return _OldNumbers(self)
-
-    @property
-    def texts(self) -> dict[int, list[str]]:
-        return {column: self.text(column) for column in sorted(self.written)}
-
-    @property
-    def worded(self) -> frozenset[int]:
-        return self.text_columns
-
-    @property
-    def phylip(self) -> bool:
-        return self.kind == "matrix"
-
-    def columns(self, wanted: Sequence[int]) -> Floats:
-        return self.dense(wanted)
-
-
-class _OldNumbers:
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet, self.shape = sheet, (sheet.height, sheet.width)
-
-    def __call__(self, columns: Sequence[int]) -> Features:
-        return self.sheet.numbers_(columns)
-
-    def __len__(self) -> int:
-        return self.sheet.height
-
-    def __getitem__(self, index: Any) -> Any:
-        return self.sheet.dense(range(self.sheet.width))[index]

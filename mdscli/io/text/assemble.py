@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mdscli.io.columns.names import is_own_map
+from mdscli.io.columns.axes import is_own_map
 from mdscli.io.text.body import Block
 from mdscli.io.text.cells import Notation, empty
 from mdscli.io.text.finish import with_text, without_blank_columns

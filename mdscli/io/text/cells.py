@@ -15,10 +15,11 @@ from mdscli.model.sheet import MISSING, Sheet, number_text
 
 WORD = math.inf  # stands for any cell that is neither a finite number nor missing
 NO_MARK = "\x01"  # as the decimal mark: only whole numbers are numbers
+MOST_MARKS_OFFERED = 3  # for --na
+LONGEST_MARK = 30
 EXACT_DIGITS = 15  # that a float keeps
 
 FORMULA = re.compile(r"[=@]|[+-][^(|!]*[(|!]")
-_COULD_MEAN_MISSING = re.compile(r"(?![-+]?inf)([^\d,]{1,20}|#DIV/0!)", re.IGNORECASE)  # ND, n.d., -, <LOD
 
 
 @dataclass(frozen=True)
@@ -43,16 +44,18 @@ class Notation:
     def numbers(self, cells: Sequence[str]) -> Floats:
         """NaN for a missing cell and an infinity for a word."""
         text = "\0".join(cells)
-        if (plain := self._plain(text)) != text:
-            cells = plain.split("\0")
+        plain = self._plain(text)
+        rest = map(float, cells if plain == text else plain.split("\0"))
         values: list[float] = []
-        rest = map(float, cells)
         while len(values) < len(cells):
             try:
-                values.extend(rest)
+                values.extend(rest)  # as far as the next word, and on from there in the next round
             except ValueError:
-                values.append(math.nan if cells[len(values)].strip().lower() in self.missing else WORD)
-        return np.fromiter(values, float, len(values))
+                values.append(WORD)
+        numbers = np.fromiter(values, float, len(values))
+        words = np.flatnonzero(np.isinf(numbers)).tolist()
+        numbers[[cell for cell in words if cells[cell].strip().lower() in self.missing]] = np.nan
+        return numbers
 
     def _plain(self, text: str) -> str:
         if self.thousands:
@@ -74,12 +77,13 @@ def empty(source: str) -> DataError:
     return DataError(f"{source} is empty: it has no rows of data")
 
 
-def not_a_number(where: str, column: str, cell: str) -> DataError:
+def not_a_number(where: str, column: str, cell: str, marks: Sequence[str] = ()) -> DataError:
+    """`marks` are the words that --na would have to name."""
     advice = "Correct it"
-    if re.fullmatch(r"[-+\d.,'’\s]{3,}", cell) and re.search(r"\d[.,'’\s]", cell):
+    if re.fullmatch(r"[-+\d.,'’\s]+", cell) and re.search(r"\d[.,'’\s]\d", cell):
         advice = "If it is one, give --decimal or --thousands. Otherwise correct it"
-    elif _COULD_MEAN_MISSING.fullmatch(cell):
-        advice = f"If it means a missing value, give --na {shlex.quote(cell)} and run again. Otherwise correct it"
+    elif marks:
+        advice = f"Give --na {shlex.quote(','.join(marks))} if it means a missing value. Otherwise correct it"
     return DataError(
         f"{where}, column {column}: {quoted(cell)} is not a finite number. "
         f"{advice}, or keep the column out of the features with --exclude, --id or --label."
@@ -88,10 +92,23 @@ def not_a_number(where: str, column: str, cell: str) -> DataError:
 
 def require_numbers(sheet: Sheet, columns: Iterable[int]) -> None:
     with_words = sheet.strays.keys() | (sheet.text_columns - sheet.boolean_columns)
-    column = next((column for column in columns if column in with_words), None)
-    if column is not None:
-        row = sheet.strays[column] if column in sheet.strays else next(iter(sheet.word_rows(column)), 0)
-        raise not_a_number(sheet.where(row), column_title(sheet.names, column), sheet.text(column)[row])
+    if faulty := [column for column in columns if column in with_words]:
+        column = faulty[0]
+        row = next(iter(sheet.word_rows(column)), 0)
+        title = column_title(sheet.names, column)
+        raise not_a_number(sheet.where(row), title, sheet.text(column)[row], _marks(sheet, faulty))
+
+
+def _marks(sheet: Sheet, columns: Iterable[int]) -> list[str]:
+    """The words among these columns' numbers if they are few, such as ND, and those that --na names already."""
+    words: dict[str, str] = {}
+    for column in columns:
+        cells = sheet.text(column)
+        words |= {cells[row].lower(): cells[row] for row in sheet.word_rows(column)}
+        if len(words) > MOST_MARKS_OFFERED:
+            return []
+    can_be_typed = all("," not in word and word.isprintable() and len(word) <= LONGEST_MARK for word in words)
+    return [*sorted(sheet.missing - MISSING), *words.values()] if can_be_typed else []
 
 
 def column_title(names: Sequence[str] | None, column: int) -> str:

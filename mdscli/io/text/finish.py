@@ -19,7 +19,7 @@ CELLS_AT_ONCE = 1 << 21
 _TRUTH = {"true": 1.0, "false": 0.0, "t": 1.0, "f": 0.0}
 # A number with a unit or a sign of money, rounding or censoring: 12%, $5, <0.5, (3.2), 1 234, 1'234, 5.1cm, 12 kg
 _DECORATED = re.compile(
-    r"[-+−(<>≤≥~=']*\s?[$€£¥₹]?\s?[-+−]?\.?\d[\d.,'’\s]*[%‰$€£¥₹)*]?|[-+]?\d+([.,]\d+\s?|\s)[^\W\d]{1,4}"
+    r"[-+−(<>≤≥~=']*\s?[$€£¥₹]?\s?[-+−]?\.?\d[\d.,'’\s]*[-%‰$€£¥₹)*]?|[-+]?\d+([.,]\d+\s?|\s)[^\W\d]{1,4}"
 )
 _DATE = re.compile(r"\d{1,4}\.\d{1,2}\.\d{1,4}")
 

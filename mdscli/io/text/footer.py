@@ -6,20 +6,16 @@ from itertools import islice
 
 import numpy as np
 
-from mdscli.errors import DataError, quoted
-from mdscli.io.columns.names import named_like_total
 from mdscli.io.text.body import is_comment
 from mdscli.io.text.chunks import Chunk, count_byte
 from mdscli.io.text.layout import Layout, skipped_text
 from mdscli.io.text.records import BLANKS, Record, split_line
 from mdscli.model.log import Log
-from mdscli.model.sheet import Sheet
 
 MOST_LINES = 200
 
 _NOTE = re.compile(r"[#*(©].*|.*:(\s.*)?")  # "* estimated", "Source: our survey"
 _SENTENCE = re.compile(r"(\S+\s+){3}.*")
-_AVERAGE = re.compile(r"(mean|average|avg|all|平均值?):?", re.I)
 
 
 def without_footer(chunk: Chunk, layout: Layout, log: Log) -> Chunk:
@@ -84,33 +80,3 @@ def _is_prose(record: Record, layout: Layout, after_gap: bool) -> bool:
     if np.isfinite(layout.notation.numbers(cells)).any():
         return cannot_be_id or (is_sentence and after_gap)
     return after_gap or not layout.fits(cells) or (layout.needed > 1 and (cannot_be_id or is_sentence))
-
-
-def refuse_totals(sheet: Sheet) -> None:
-    """A row at either end that sums up the others would pull the whole map towards itself."""
-    count = len(sheet.numbers)
-    for row in sorted({0, *range(max(count - 4, 0), count)}) if count > 2 else ():
-        words = [texts[row] for texts in sheet.texts.values()]
-        word = next((word for word in words if named_like_total(word) or _AVERAGE.fullmatch(word)), None)
-        if (word or row == count - 1 >= 5) and _sums_up(sheet, row, word):
-            line = row + 1 if sheet.lines is None else sheet.lines[row]
-            fix = "Remove it" if sheet.lines is None else f"Leave it out with --skip-lines {line}{'-' * (row > 0)}"
-            raise DataError(f"{sheet.where(row)}: {quoted(word) if word else 'this row'} sums up the others. {fix}")
-
-
-def _sums_up(sheet: Sheet, row: int, word: str | None) -> bool:
-    columns = np.flatnonzero(np.isfinite(sheet.numbers[row]))[:50]
-    claimed = sheet.numbers[row, columns]
-    others = sheet.numbers[:row] if row else sheet.numbers[1:]
-    if not word and (claimed > np.fmax.reduce(others[-5000:, columns])).sum() < 2:
-        return False  # which spares most files a pass over the table
-    others = np.nan_to_num(others[:, columns])
-    if word and _AVERAGE.fullmatch(word):
-        is_class = any(texts.count(word) > 1 for texts in sheet.texts.values())
-        close = np.isclose(claimed, others.mean(axis=0), rtol=0.02) | np.isclose(claimed, others.sum(axis=0), rtol=0.01)
-        return not is_class and bool(close.size and close.mean() > 0.5)
-    matches = np.isclose(claimed, others.sum(axis=0), rtol=0.01 if word else 1e-4, atol=0)
-    if word:
-        towers = len(others) > 4 and (claimed > others.max(axis=0)).all()  # as after rounding, or with rows left out
-        return bool(claimed.any() and (matches[claimed != 0].mean() >= 0.5 or towers))
-    return bool(matches.all() and (claimed > others.max(axis=0)).sum() > 1)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mdscli.errors import DataError, counted, quoted
-from mdscli.io.columns.names import axis_columns, is_pair_header
+from mdscli.io.columns.axes import axis_columns
+from mdscli.io.columns.names import is_pair_header
 from mdscli.io.text.cells import EXACT_DIGITS, Notation, cleaned, empty, is_whole
 from mdscli.io.text.header import Top, find_header, header_cells
 from mdscli.io.text.marks import Cell, Marks, is_telling

@@ -42,7 +42,7 @@ class Marks:
         self.is_given = bool(options.decimal) or options.thousands in (".", ",")
         self.commas = [cell for cell in self.cells if "," in cell.text]
         self.points = [cell for cell in self.cells if "." in cell.text]
-        self.spacer = options.thousands or self._spacer()
+        self.thousands = options.thousands or self._certain_thousands()
 
     def with_cells(self, cells: Iterable[Cell]) -> "Marks":
         return Marks([*self.cells, *cells], self.sep, self.options)
@@ -54,14 +54,18 @@ class Marks:
         if self.is_given:
             decimal = options.decimal or ("," if options.thousands == "." else ".")
             return Notation(decimal, options.thousands or "", options.na)
+        if self.thousands == ",":
+            return Notation(".", ",", options.na)
         if self.commas and _could_be_thousands(self.points, "."):
-            return Notation(",", self.spacer or ".", options.na)
-        return Notation("," if self.commas and len(self.commas) >= len(self.points) else ".", self.spacer, options.na)
+            return Notation(",", self.thousands or ".", options.na)
+        return Notation(
+            "," if self.commas and len(self.commas) >= len(self.points) else ".", self.thousands, options.na
+        )
 
     @property
     def doubtful(self) -> tuple[Cell, str] | None:
         """A cell whose mark could be either kind, and that mark."""
-        if self.is_given or self.spacer:
+        if self.is_given or self.thousands:
             return None
         if _could_be_thousands(self.commas, ","):
             return self.commas[0], ","
@@ -83,8 +87,11 @@ class Marks:
                 f"thousands mark or a decimal mark? Say which with --thousands {mark} or --decimal {mark}"
             )
 
-    def _spacer(self) -> str:
-        """A blank or an apostrophe between thousands, which can be nothing else."""
+    def _certain_thousands(self) -> str:
+        """A mark that can be nothing else: the comma in 1,234.5 or 1,234,567, a blank or an apostrophe."""
+        has_second_mark = any("." in cell.text or cell.text.count(",") > 1 for cell in self.commas)
+        if has_second_mark and _could_be_thousands(self.commas, ","):
+            return ","
         texts = [cell.text for cell in self.cells if not cell.text.isascii() or " " in cell.text or "'" in cell.text]
         return next((mark for mark in " '" if any(map(_GROUPED[mark].fullmatch, texts))), "")
 

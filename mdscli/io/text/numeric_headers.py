@@ -3,7 +3,8 @@
 import numpy as np
 
 from mdscli.errors import DataError, quoted
-from mdscli.io.columns.names import names_a_role
+from mdscli.io.columns.headers import known_header
+from mdscli.io.columns.vocabulary import names_a_role
 from mdscli.io.text.cells import is_whole
 from mdscli.io.text.sample import Sample
 from mdscli.model.arrays import Floats, Mask
@@ -22,7 +23,7 @@ def is_numeric_header(sample: Sample, row: int) -> bool:
         return True
     ids = sample.cells(sample.first_column, row + 1)
     corner_is_word = np.isinf(sample.values[row, sample.first_column])
-    if corner_is_word and (corner == "#OTU ID" or first_distance_column(names, ids) == 1):
+    if corner_is_word and (known_header(names) or first_distance_column(names, ids) == 1):
         return True
     if not sample.fits[row] or not ids:
         return False

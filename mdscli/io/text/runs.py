@@ -28,10 +28,6 @@ def parse_runs(runs: Sequence[bytes], sep: str, notation: Notation) -> tuple[Flo
     return values[~is_end], np.diff(ends, prepend=-1) - 1
 
 
-def parse_run(data: bytes, sep: str) -> Floats:
-    return parse_runs([data], sep, Notation())[0]
-
-
 def _parse(data: bytes, sep: str, notation: Notation) -> Floats:
     import pandas as pd
 
