@@ -1,5 +1,6 @@
 """What can go wrong, and how messages quote the user's text."""
 
+import re
 from collections.abc import Sequence
 
 
@@ -37,6 +38,11 @@ class PairError(DataError):
 
 def quoted(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def one_line(text: str) -> str:
+    """With escapes for whatever would break the line, or steer a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda match: ascii(match[0])[1:-1], text)
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:

@@ -1,10 +1,11 @@
 """Standard error: the summary, warnings, errors and progress. rich is loaded only for a terminal."""
 
-import re
 import sys
 import time
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
+
+from mdscli.errors import one_line
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -14,7 +15,7 @@ _SHOW_PROGRESS_AFTER = 0.4  # seconds
 
 def say(head: str, text: str, style: str) -> None:
     """One line, in which the user's text can neither be markup nor steer the terminal."""
-    text = re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda match: ascii(match[0])[1:-1], text)
+    text = one_line(text)
     if not sys.stderr.isatty():
         print(head, text, file=sys.stderr)
         return

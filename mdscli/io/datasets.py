@@ -27,7 +27,6 @@ def read_dataset(data: object, options: Options, workers: Workers, log: Log) -> 
         partial(_written_columns, options, roles),
         may_be_matrix=matrices.from_ in (None, "matrix"),
         has_id=roles.id is not None,
-        as_it_lies=True,
     )
     sheet = read_sheet(data, reading, expected, workers, log)
     sheet, roles = with_samples_in_rows(sheet, reading.transpose, roles, log)
@@ -55,7 +54,7 @@ def read_rows_for_map(data: object, saved: SavedMap, options: Options, workers: 
     joins = Joins.read(options.joining, reading.encoding, workers, log)
     roles = joins.own_roles(options.roles)
     written = partial(carried_columns, Roles()) if reading.transpose else partial(written_columns, saved.recipe, roles)
-    expected = Expected(written, frozenset(saved.recipe.features), has_id=roles.id is not None, as_it_lies=True)
+    expected = Expected(written, frozenset(saved.recipe.features), has_id=roles.id is not None)
     sheet = read_sheet(data, reading, expected, workers, log)
     sheet, roles = with_samples_in_rows(sheet, reading.transpose, roles, log)
     table = joins.applied(as_new_rows(sheet, saved, roles, log), options.roles, workers.memory, log)

@@ -39,9 +39,7 @@ class Metadata:
 
 def read_metadata(options: Joining, encoding: str, workers: Workers, log: Log) -> Metadata:
     reading = Reading(header=True, decimal=".", encoding=encoding)
-    everything_as_text = Expected(
-        lambda names, width: set(range(width)), only_text=True, may_be_matrix=False, as_it_lies=True
-    )
+    everything_as_text = Expected(lambda names, width: set(range(width)), only_text=True, may_be_matrix=False)
     sheet = read_sheet(options.metadata, reading, everything_as_text, workers, Log(warnings=log.warnings))
     names = enumerate(column_names(sheet, log))
     columns = {name: Column(name, sheet.text(place), kind=sheet.column_kinds.get(place)) for place, name in names}
