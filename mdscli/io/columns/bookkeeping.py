@@ -36,7 +36,8 @@ def find_bookkeeping(sheet: Sheet, columns: Sequence[int]) -> dict[int, Finding]
     findings: dict[int, Finding] = {}
     is_leading = True  # no measurement stands before it
     for column in sorted(suspects):
-        if finding := _examine(sheet, sheet.names, column, is_leading):
+        finding = _examine(sheet, sheet.names, column, is_leading)
+        if finding and is_whole(sheet.column(column)):
             findings[column] = finding
         else:
             is_leading = False
@@ -47,7 +48,7 @@ def find_bookkeeping(sheet: Sheet, columns: Sequence[int]) -> dict[int, Finding]
 
 
 def _examine(sheet: Sheet, names: list[str], column: int, is_leading: bool) -> Finding | None:
-    name, values = names[column], _whole_numbers(sheet, column)
+    name, values = names[column], _possible_numbering(sheet, column)
     if values is None:
         return None
     is_calendar = Named.CALENDAR.fits(name)
@@ -69,13 +70,14 @@ def _examine(sheet: Sheet, names: list[str], column: int, is_leading: bool) -> F
     return _by_values(values, is_leading)
 
 
-def _whole_numbers(sheet: Sheet, column: int) -> Floats | None:
-    """The values that are present, if they could be numbers given to things. Many zeros mark a count."""
+def _possible_numbering(sheet: Sheet, column: int) -> Floats | None:
+    """The values that are present, if they start as whole numbers and none is negative. Many zeros mark a count."""
     if (np.nan_to_num(sheet.head(patterns.HEAD).column(column)) % 1).any():
         return None
-    values = sheet.column(column)
-    values = values[~np.isnan(values)]
-    return values if is_whole(values) and values.min() >= 0 and 2 * np.count_nonzero(values) >= len(values) else None
+    values = np.ascontiguousarray(sheet.column(column))
+    if np.isnan(values.min()):
+        values = values[~np.isnan(values)]
+    return values if values.size and values.min() >= 0 and 2 * (values == 0).sum() <= len(values) else None
 
 
 def _with_telling_name(values: Floats, stands_like_an_id: bool) -> Finding | None:

@@ -15,6 +15,7 @@ FEWEST_RISING = 6  # shuffled, so many values rise once in 720 times
 FEWEST_IN_DESIGN = 12
 RUNS_PER_EXCEPTION = 8  # a design may have lost a row here and there
 CODE_DIGITS = 5
+LARGEST_CODE = 1e20
 MOST_RATING = 10
 MOST_CLASSES = 20
 ROWS_PER_CLASS = 5
@@ -32,14 +33,20 @@ def counts_rows(values: Floats) -> bool:
     return is_whole(values[:1]) and bool((np.diff(values) == 1).all())
 
 
+def _never_falls(values: Floats) -> bool:
+    return all((np.diff(part) >= 0).all() for part in (values[:HEAD], values))
+
+
 def rises(values: Floats) -> bool:
-    return len(values) >= FEWEST_RISING and bool((np.diff(values) > 0).all())
+    return len(values) >= FEWEST_RISING and _never_falls(values) and bool(np.diff(values).all())
 
 
 def counts_upwards(values: Floats) -> bool:
     """Never falling, and mostly by steps of one where they rise: 1 1 2 3 3 4 7."""
+    if len(values) < 3 or not _never_falls(values):
+        return False
     steps = np.diff(values)
-    return len(values) > 2 and bool((steps >= 0).all() and 2 * (steps == 1).sum() > np.count_nonzero(steps))
+    return bool(2 * (steps == 1).sum() > np.count_nonzero(steps))
 
 
 def counts_with_gaps(values: Floats) -> bool:
@@ -49,7 +56,7 @@ def counts_with_gaps(values: Floats) -> bool:
 
 def numbers_its_groups(values: Floats) -> bool:
     """1 1 1 2 2 3 3 3 3 ..., to more groups than a rating that the table was sorted by would have levels."""
-    return bool(values[0] == 1 and values[-1] > MOST_RATING and np.isin(np.diff(values), (0, 1)).all())
+    return bool(values[0] == 1 and values[-1] > MOST_RATING and _never_falls(values) and np.diff(values).max() == 1)
 
 
 def avoids_repeats(values: Floats) -> bool:
@@ -62,41 +69,50 @@ def avoids_repeats(values: Floats) -> bool:
 
 def are_long_codes(values: Floats) -> bool:
     """Different numbers that all have the same many digits, as student numbers do, and are not rounded."""
-    digits = {len(str(int(value))) for value in (values.min(), values.max())}
-    is_long = len(digits) == 1 and min(digits) >= CODE_DIGITS
-    return is_long and len(values) >= FEWEST_RISING and hardly_repeats(values) and bool((values % 10).any())
+    digits = len(str(int(values[0]))) if values[0] < LARGEST_CODE else 0
+    if digits < CODE_DIGITS or len(values) < FEWEST_RISING or not hardly_repeats(values):
+        return False
+    return bool(10.0 ** (digits - 1) <= values.min() and values.max() < 10.0**digits and (values % 10).any())
 
 
 def is_balanced(values: Floats) -> bool:
     """Every level occurs equally often, and more than once."""
-    counts = np.unique(values, return_counts=True)[1]
-    return len(counts) > 1 and bool(counts.min() == counts.max() > 1)
+    each = np.count_nonzero(values == values[0])
+    if each in (1, len(values)) or len(values) % each:
+        return False
+    return bool((np.unique(values, return_counts=True)[1] == each).all())
 
 
 def follows_a_design(values: Floats) -> bool:
-    """Levels that take turns, as in 1 1 7 7 14 14 1 1 ..., or that all occur equally often in any order."""
+    """Levels that take turns, as in 1 1 7 7 14 14 1 1 ..., or that are balanced beyond chance in any order."""
     if len(values) < FEWEST_IN_DESIGN:
         return False
+    if is_balanced(values) and _log_chance_of_balance(len(values), len(np.unique(values))) < math.log(RARE):
+        return True
+    if _runs_and_exceptions(values[:HEAD])[1] > HEAD // RUNS_PER_EXCEPTION:
+        return False
+    counts = np.unique(values, return_counts=True)[1]
+    runs, exceptions = _runs_and_exceptions(values)
+    # Two levels cannot help taking turns, so they are allowed fewer exceptions.
+    allowed = runs // (RUNS_PER_EXCEPTION * (3 if len(counts) == 2 else 1))
+    return bool(len(counts) > 1 and np.median(counts) > 1 and exceptions <= allowed)
+
+
+def _runs_and_exceptions(values: Floats) -> tuple[int, int]:
+    """The runs of equal values, and how many have an odd length, or neither start over nor have the next level."""
     import pandas as pd
 
-    codes, levels = pd.factorize(values)  # numbered in the order in which they first appear
-    counts = np.bincount(codes)
-    if len(levels) < 2 or np.median(counts) < 2:
-        return False
-    if counts.min() == counts.max() and _log_chance_of_balance(len(levels), int(counts[0])) < math.log(RARE):
-        return True
-    starts = np.flatnonzero(np.diff(codes, prepend=-1))
-    lengths, turns = np.diff(starts, append=len(codes)), codes[starts]
+    levels = pd.factorize(values)[0]  # numbered in the order in which they first appear
+    starts = np.flatnonzero(np.diff(levels, prepend=-1))
+    lengths, turns = np.diff(starts, append=len(levels)), levels[starts]
     odd_lengths = len(lengths) - np.bincount(lengths).max()
     out_of_turn = ((np.diff(turns) != 1) & (turns[1:] != 0)).sum()
-    # Two levels cannot help taking turns, so they are allowed fewer exceptions.
-    return bool(odd_lengths + out_of_turn <= len(starts) // (RUNS_PER_EXCEPTION * (3 if len(levels) == 2 else 1)))
+    return len(starts), int(odd_lengths + out_of_turn)
 
 
-def _log_chance_of_balance(levels: int, each: int) -> float:
-    """That equally likely levels all come up equally often: the multinomial n! / (each!^levels · levels^n)."""
-    rows = levels * each
-    return math.lgamma(rows + 1) - levels * math.lgamma(each + 1) - rows * math.log(levels)
+def _log_chance_of_balance(rows: int, levels: int) -> float:
+    """That equally likely levels all come up equally often: the multinomial n! / ((n/k)!^k · k^n)."""
+    return math.lgamma(rows + 1) - levels * math.lgamma(rows / levels + 1) - rows * math.log(levels)
 
 
 def looks_like_classes(values: Floats) -> bool:

@@ -3,10 +3,9 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from mdscli import options
 from mdscli.errors import DataError, UsageError, listed, quoted
 from mdscli.io.columns.axes import axis_columns
-from mdscli.io.columns.choices import Choices, given_column  # noqa: F401
+from mdscli.io.columns.choices import Choices
 from mdscli.io.columns.headers import known_header
 from mdscli.io.columns.inference import IdAndLabel, Inference, text_columns
 from mdscli.io.columns.names import column_names, find_columns, positional_names
@@ -17,11 +16,10 @@ from mdscli.io.text.cells import require_numbers
 from mdscli.model.datasets import Rows, Table
 from mdscli.model.log import Log
 from mdscli.model.sheet import Sheet
+from mdscli.options import Roles
 
-Roles = IdAndLabel  # its old name
 
-
-def carried_columns(roles: options.Roles, names: list[str] | None, width: int) -> set[int]:
+def carried_columns(roles: Roles, names: list[str] | None, width: int) -> set[int]:
     """The columns that their name or an option keeps out of the features, and so must be read as written."""
     everything = set(range(width))
     if axes := axis_columns(names):
@@ -40,7 +38,7 @@ def carried_columns(roles: options.Roles, names: list[str] | None, width: int) -
     return found
 
 
-def as_table(sheet: Sheet, roles: options.Roles, log: Log, from_table: bool = False) -> Table:
+def as_table(sheet: Sheet, roles: Roles, log: Log, from_table: bool = False) -> Table:
     """With `from_table`, coordinates are features to be fitted anew."""
     names = column_names(sheet, log)
     choices = Choices.of(sheet, names, roles)
@@ -56,7 +54,7 @@ def as_table(sheet: Sheet, roles: options.Roles, log: Log, from_table: bool = Fa
     return at_rank(table, roles.rank, log)
 
 
-def _no_features(sheet: Sheet, names: list[str], roles: options.Roles) -> DataError:
+def _no_features(sheet: Sheet, names: list[str], roles: Roles) -> DataError:
     has_numbers = len(text_columns(sheet)) < sheet.width
     advice = "Check --sep and --decimal, or use --metric gower for text"
     if has_numbers or roles.text_features:
@@ -64,7 +62,7 @@ def _no_features(sheet: Sheet, names: list[str], roles: options.Roles) -> DataEr
     return DataError(f"{sheet.source} has no numeric features among its columns: {listed(names)}. {advice}")
 
 
-def _categories(sheet: Sheet, names: list[str], features: list[int], roles: options.Roles) -> set[int]:
+def _categories(sheet: Sheet, names: list[str], features: list[int], roles: Roles) -> set[int]:
     """The features that are measured as text, which only Gower's distance can do."""
     text = text_columns(sheet).intersection(features)
     if roles.text_features:
@@ -96,8 +94,11 @@ def table_of(
 
 def role_names(names: list[str], named: IdAndLabel) -> list[str]:
     """Without a header, the id and the label are called by their roles."""
-    roles = {named.id: "id", named.label: "label"}
-    return [roles.get(column, name) for column, name in enumerate(names)]
+    names = names.copy()
+    for role, column in named._asdict().items():
+        if column is not None:
+            names[column] = role
+    return names
 
 
 def rows_of(sheet: Sheet, names: list[str], named: IdAndLabel, carried: Sequence[int]) -> Rows:

@@ -34,8 +34,10 @@ def is_sum_of_neighbours(lines: Floats, sizes: Floats, line: int, is_named: bool
         candidates.append([slice(line - _run_length(sizes[line - 1 :: -1], sizes[line]), line)])
     if line + 1 < len(lines):
         candidates.append([slice(line + 1, line + 1 + _run_length(sizes[line + 1 :], sizes[line]))])
+    pivot = int(np.nan_to_num(np.abs(lines[line])).argmax())  # most candidates fail on one value, which spares a copy
     for runs in (*candidates, [slice(line), slice(line + 1, None)]):
-        if np.isclose(sum(sizes[run].sum() for run in runs), sizes[line], rtol=10 * NAMED_TOLERANCE):
+        first_sum = sum(np.nansum(lines[run, pivot]) for run in runs)
+        if np.isclose(first_sum, lines[line, pivot], rtol=NAMED_TOLERANCE):
             parts = np.concatenate([lines[run] for run in runs])
             if _adds_up(lines[line], parts, is_named, fewest_sums):
                 return True
@@ -53,10 +55,10 @@ def _adds_up(claimed: Floats, parts: Floats, is_named: bool, fewest_sums: int) -
     # What one part makes up alone is no sum: it would fit a mere copy of that part too.
     sums = int((magnitudes > (1 + 5 * NAMED_TOLERANCE) * np.abs(parts).max(axis=0)).sum())
     if is_named:
-        return sums > 0 and bool((errors <= NAMED_TOLERANCE * magnitudes).mean() >= 0.9)
+        return sums > 0 and bool((errors <= NAMED_TOLERANCE * np.abs(claimed)).mean() >= 0.9)
     if len(parts) < FEWEST_PARTS or sums < fewest_sums or sums * len(parts) < FEWEST_TERMS:
         return False
-    return bool((errors <= (0 if is_whole(parts) else TOLERANCE * magnitudes)).all())
+    return bool((errors <= (0 if is_whole(parts) else TOLERANCE * np.abs(claimed))).all())
 
 
 def towers_over(name: str, claimed: Floats, parts: Floats) -> bool:

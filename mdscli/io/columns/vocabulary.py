@@ -6,7 +6,7 @@ A name is matched as lower-case words: `SampleNo`, `sample_no` and `Sample No.` 
 import re
 from collections.abc import Iterable, Sequence
 from enum import Enum
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 MOST_WORDS = 4  # in the name of a total; more are a sentence
 
@@ -23,6 +23,8 @@ _THING = (
     "block|run|lot|lane|plate|well|cage|tank|pen|litter|animal|mouse|rat|tree|plant|fold|case|record|row|item|"
     "obs|observation|student|customer|person|individual|school|experiment|expt|serial|probe"
 )
+# Words that say nothing alone, but do with "number" after them.
+_NUMBERED = "sample|class|group|team|entry|roll|reg|ref|accession|catalog(ue)?|order|account|phone"
 _SUM = r"totals?|totale|totaal|totaux|sums?|summe|suma|somme|soma|gesamt|insgesamt|итого|всего"
 
 
@@ -39,8 +41,8 @@ class Named(Enum):
 
     # The next four matter only above whole numbers.
     NUMBERING = (
-        rf"({_UNIT}|(sample|id|{_UNIT}|{_THING}|class|group|team|entry|roll|reg|ref|accession|catalog(ue)?|order|account|phone) ?({_NUMBER}))|"
-        r"id .*|#|№|s ?no|s[lr] no|seq ?no|lfd nr|[psu]id|barcode|zip ?(code)?|post(al)? ?code|plz|date|timestamp|"
+        rf"{_UNIT}|({_UNIT}|{_THING}|{_NUMBERED}) ?({_NUMBER})|"
+        r"id( .*|no|nr|num(ber)?)|#|№|s ?no|s[lr] no|seq ?no|lfd nr|[psu]id|barcode|zip ?(code)?|post(al)? ?code|plz|date|timestamp|"
         r".*(学号|编号|序号|工号|編號|序號|學號|番号|번호)|номер|matrikel(nummer|nr)?"
     )
     PERHAPS_NUMBERING = rf"{_THING}|(.* )?({_NUMBER})|.*nummer|.*[^aeiou]nr|rank|order"
@@ -96,8 +98,9 @@ FEATURE_ID = re.compile(
 )
 
 
-@lru_cache(maxsize=64)  # a name is tried against several kinds in a row
 def _words(name: str) -> str:
+    if name.isalnum() and (name.islower() or name.isupper() or name.istitle()):
+        return name.lower()  # one word, as most are
     return _BETWEEN_WORDS.sub(" ", name).strip().lower()
 
 

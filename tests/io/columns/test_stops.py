@@ -9,6 +9,9 @@ from scipy.spatial.distance import pdist
 from support import assert_same_map, blobs, dense_mds, write, xy
 
 import mdscli
+from mdscli.io.columns.total_columns import find_total_columns
+from mdscli.io.columns.total_rows import find_total_rows
+from mdscli.model.sheet import Sheet
 
 VALUES = (np.abs(blobs(24, 4)) * 20).round()
 CLEAN = pd.DataFrame(VALUES, columns=["cod", "ling", "hake", "sole"]).astype(int)
@@ -124,9 +127,6 @@ def test_a_name_or_a_copy_is_no_total(frame):
 
 @pytest.mark.parametrize("rows, columns", [(6, 3), (10, 2), (30, 4), (2000, 3)])
 def test_chance_seldom_adds_up(rows, columns):
-    from mdscli.io.columns.total_columns import find_total_columns
-    from mdscli.io.columns.total_rows import find_total_rows
-    from mdscli.model.sheet import Sheet
 
     rng = np.random.default_rng(0)
     tables = [rng.poisson(rng.gamma(1, scale, (rows, columns))).astype(float) for scale in (1, 3, 30) * 100]
@@ -145,3 +145,9 @@ def test_a_total_is_found_however_far_down(name, how, rows):
     middle = rows // 2
     with pytest.raises(mdscli.DataError, match=f"row {middle + 1}: .* sums up"):
         mdscli.embed(stacked(frame[:middle], summary(name, frame[:middle], how), frame[middle:]))
+
+
+def test_a_long_run_of_signed_values_is_no_total():
+    """Its sum is small beside its parts, so a tolerance that went by them would let anything pass."""
+    values = np.random.default_rng(0).normal(size=(600_000, 3))
+    assert not find_total_rows(Sheet("t", None, values), values)
