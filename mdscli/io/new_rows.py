@@ -11,6 +11,7 @@ from mdscli.io.columns.inference import Inference
 from mdscli.io.columns.names import column_names
 from mdscli.io.columns.roles import as_table, carried_columns, table_of
 from mdscli.io.columns.samples import column_of_genes_or_taxa
+from mdscli.io.columns.settled import Settled
 from mdscli.model.arrays import Features, Ints
 from mdscli.model.datasets import Table, id_keys
 from mdscli.model.log import Log
@@ -45,7 +46,7 @@ def as_new_rows(sheet: Sheet, saved: SavedMap, roles: Roles, log: Log) -> Table:
     choices = _as_in_the_map(Choices.of(sheet, names, roles), roles, recipe, names, {*features, *hidden})
     if {choices.id, choices.label}.intersection(features):
         raise UsageError("--id and --label cannot name one of the map's features")
-    named = Inference(sheet, names, roles, choices, features, hidden).id_and_label()
+    named = Inference(sheet, names, roles, choices, Settled(features, hidden=hidden)).id_and_label()
     numeric = len(features) - len(recipe.levels)  # a recipe lists its text features last
     table = table_of(sheet, names, named, features[:numeric], features[numeric:], hidden)
     return replace(table, categories=dict(zip(recipe.levels, table.categories.values(), strict=True)))

@@ -1,6 +1,6 @@
 """Whole numbers that keep the books and measure nothing: serial numbers, judges, replicates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 
 import numpy as np
@@ -26,6 +26,10 @@ class Finding(Enum):
     DOUBTFUL = auto()  # the user must say
     CALENDAR = auto()  # measured, with a warning
     DESIGN = auto()  # the same: it may be a dose as well as a judge
+
+    @property
+    def is_carried(self) -> bool:
+        return self in (Finding.NUMBERING, Finding.PATTERN)
 
 
 def find_bookkeeping(sheet: Sheet, columns: Sequence[int]) -> dict[int, Finding]:
@@ -58,8 +62,10 @@ def _examine(sheet: Sheet, names: list[str], column: int, is_leading: bool) -> F
         return Finding.NUMBERING
     if is_calendar:
         return Finding.CALENDAR
-    if Named.QUANTITY.fits(name) or numbered_alike(names, column):
+    if Named.QUANTITY.fits(name) or Named.VARIABLE.fits(name) or numbered_alike(names, column):
         return None
+    if _has_leading_zeros(sheet, column):
+        return Finding.NUMBERING
     if Named.PERHAPS_NUMBERING.fits(name):
         return _with_telling_name(values, column == 0 or (is_leading and patterns.hardly_repeats(values)))
     is_narrow = np.ptp(values) < NARROW * values.min()
@@ -67,7 +73,10 @@ def _examine(sheet: Sheet, names: list[str], column: int, is_leading: bool) -> F
         return Finding.PATTERN if patterns.counts_with_gaps(values) else Finding.DOUBTFUL
     if YEARS[0] <= values.min() < values.max() <= YEARS[1] and not patterns.hardly_repeats(values):
         return Finding.CALENDAR
-    return _by_values(values, is_leading)
+    finding = _by_values(values, is_leading)
+    if finding is None and is_leading and _is_sorted_by_group(sheet, column, values):
+        return Finding.DOUBTFUL
+    return finding
 
 
 def _possible_numbering(sheet: Sheet, column: int) -> Floats | None:
@@ -78,6 +87,11 @@ def _possible_numbering(sheet: Sheet, column: int) -> Floats | None:
     if np.isnan(values.min()):
         values = values[~np.isnan(values)]
     return values if values.size and values.min() >= 0 and 2 * (values == 0).sum() <= len(values) else None
+
+
+def _has_leading_zeros(sheet: Sheet, column: int) -> bool:
+    cells = sheet.head(patterns.HEAD).text(column) if column in sheet.written else []
+    return any(len(cell) > 1 and cell[0] == "0" and cell.isdecimal() for cell in cells)
 
 
 def _with_telling_name(values: Floats, stands_like_an_id: bool) -> Finding | None:
@@ -102,21 +116,28 @@ def _by_values(values: Floats, is_leading: bool) -> Finding | None:
     if patterns.numbers_its_groups(values):
         return Finding.PATTERN
     if not patterns.follows_a_design(values):
-        is_sorted_by_group = (
-            values[0] == 1 and len(values) >= patterns.FEWEST_IN_DESIGN and patterns.counts_upwards(values)
-        )
-        return Finding.DOUBTFUL if is_leading and is_sorted_by_group else None
+        return None
     if values.max() == len(np.unique(values)):  # 1, 2, 3, ...
         return Finding.PATTERN
     return Finding.DOUBTFUL if is_leading else Finding.DESIGN
 
 
+def _is_sorted_by_group(sheet: Sheet, column: int, values: Floats) -> bool:
+    """1 1 1 2 2 3 3 3 3, unless other columns are on the same scale: a table of ratings may be sorted by one."""
+    if values[0] != 1 or len(values) < patterns.FEWEST_IN_DESIGN or not patterns.counts_upwards(values):
+        return False
+    return not any(is_whole(other) and np.nanmax(other) == values[-1] for other in _neighbours(sheet, column))
+
+
+def _neighbours(sheet: Sheet, column: int) -> Iterator[Floats]:
+    head = sheet.head(patterns.HEAD)
+    return (head.column(other) for other in range(min(sheet.width, EDGE_COLUMNS)) if other != column)
+
+
 def _has_peer(sheet: Sheet, column: int) -> bool:
     """Whether another column holds varied whole numbers of about the same size, as eastings beside northings do."""
-    head = sheet.head(patterns.HEAD)
-    size = np.nanmax(np.abs(head.column(column)), initial=0)
-    others = (head.column(other) for other in range(min(sheet.width, EDGE_COLUMNS)) if other != column)
-    varied = (other for other in others if is_whole(other) and 2 * len(np.unique(other)) > len(other))
+    size = np.nanmax(np.abs(sheet.head(patterns.HEAD).column(column)), initial=0)
+    varied = (other for other in _neighbours(sheet, column) if is_whole(other) and 2 * len(set(other)) > len(other))
     return any(PEER_RATIO * np.nanmax(np.abs(other)) > size for other in varied)
 
 

@@ -52,9 +52,9 @@ def _names_after(sheet: Sheet, counter: int, free: Sequence[int]) -> int:
 
 
 def find_label(sheet: Sheet, free: Sequence[int], texts: Sequence[int], excluded: Collection[int]) -> int | None:
-    """A column that is named like one, or else the last of text. One that is `excluded` comes after the others."""
+    """A column that is named like one, or else the last of text. `excluded` ones and free text come after the rest."""
     named = Named.LABEL.among(sheet.names, free) if sheet.names else []
-    texts = sorted(texts, key=lambda column: (column in excluded, -column))
+    texts = sorted(texts, key=lambda column: (column in excluded, _hardly_repeats(sheet, column), -column))
     return next((column for column in (*named, *texts) if not is_mostly_empty(sheet, column)), None)
 
 
@@ -88,7 +88,8 @@ def find_numbered_classes(sheet: Sheet, names: list[str], free: Sequence[int], m
         is_alone = not any(looks_like_classes(sheet.column(other)) for other in measured if other != column)
         if is_alone and sheet.names is None:
             return column
-        is_quantity = Named.QUANTITY.fits(names[column]) or Named.CALENDAR.fits(names[column])
+        name = names[column]  # "age" is a quantity, but "age group" is not
+        is_quantity = name.isalpha() and (Named.QUANTITY.fits(name) or Named.CALENDAR.fits(name))
         if column == last and column in measured and (is_alone or sheet.names is None) and not is_quantity:
             title = f", {quoted(names[last])}," if sheet.names else ""
             label = as_typed("--label", names, [last]) if sheet.names else f"--label {last + 1}"

@@ -28,6 +28,8 @@ KNOWN_HEADERS = (
     KnownHeader("MetaPhlAn", "clade_name,NCBI_tax_id", 0, samples_in_columns=True),
     KnownHeader("MetaPhlAn", "clade_name", 0, samples_in_columns=True),
     KnownHeader("Bracken", "name,taxonomy_id,taxonomy_lvl", 0, samples_in_columns=True),
+    KnownHeader("BED", "chr,start,end", 1, samples_in_columns=True),
+    KnownHeader("BED", "chrom,start,end", 1, samples_in_columns=True),
     KnownHeader("PLINK", "CHR,SNP,(C)M,POS,COUNTED,ALT", 1, samples_in_columns=True),
     KnownHeader("PLINK", "FID,IID,PAT,MAT,SEX,PHENOTYPE", 1),
     KnownHeader("PLINK", "FID,IID,SOL", 1),
@@ -39,7 +41,9 @@ _LONGEST = max(header.width for header in KNOWN_HEADERS)
 
 
 def known_header(names: Sequence[str] | None) -> KnownHeader | None:
-    """Letter case and a leading # make no difference."""
+    """Letter case and a leading # make no difference, and nor do row numbers that R or pandas has put first."""
+    if names and not names[0] and (header := known_header(names[1:]) if any(names[1:2]) else None):
+        return header._replace(start=f",{header.start}", id_column=header.id_column + 1)
     start = _plain(",".join(name.strip() for name in (names or ())[:_LONGEST]))
     return next((header for header in KNOWN_HEADERS if start.startswith(_plain(header.start))), None)
 

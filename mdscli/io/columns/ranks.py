@@ -30,9 +30,10 @@ def at_rank(table: Table, rank: str | None, log: Log) -> Table:
     if rank is None:
         if is_nested:
             ranks = _ranks_present(list(map(_lineage, table.features)))
+            usual = ranks.pop(-2 if ranks[-2:] == ["species", "strain"] else -1)
             raise DataError(
                 f"{table.sheet.source} holds taxa of nested ranks, so each read counts several times. "
-                f"Give --rank {ranks[-1]}" + (f", or one of {listed(ranks[:-1], len(RANKS))}" if ranks[1:] else "")
+                f"Give --rank {usual}" + (f", or one of {listed(ranks, len(RANKS))}" if ranks else "")
             )
         return table
     lineages = [_lineage(text) for text in (table.features if is_nested else _lineage_texts(table))]

@@ -43,7 +43,7 @@ def as_table(sheet: Sheet, roles: Roles, log: Log, from_table: bool = False) -> 
     names = column_names(sheet, log)
     choices = Choices.of(sheet, names, roles)
     settled = settled_features(sheet, choices, roles, from_table)
-    inference = Inference(sheet, names, roles, choices, settled.features, settled.hidden)
+    inference = Inference(sheet, names, roles, choices, settled)
     named = inference.id_and_label()
     features = inference.features(named, log)
     if not features:

@@ -10,8 +10,8 @@ from mdscli.io.columns import patterns
 from mdscli.io.columns.axes import axis_columns, foreign_axes
 from mdscli.io.columns.bookkeeping import find_bookkeeping
 from mdscli.io.columns.headers import known_header, with_implied_header
-from mdscli.io.columns.names import listed_columns, numbered_alike, positional_names
-from mdscli.io.columns.vocabulary import FEATURE_ID, Named, named_like_key
+from mdscli.io.columns.names import as_typed, listed_columns, numbered_alike, positional_names
+from mdscli.io.columns.vocabulary import FEATURE_ID, UBIQUITOUS_GENE, Named, named_like_key
 from mdscli.io.transposing import transposed
 from mdscli.model.log import Log
 from mdscli.model.sheet import Sheet
@@ -72,11 +72,21 @@ def _feature_column(sheet: Sheet) -> int | None:
     cells = _some_cells(sheet, column)
     if sum(map(bool, map(FEATURE_ID.fullmatch, cells))) >= MOST * len(cells):
         return column
-    if sheet.names is None or not patterns.hardly_repeats(cells):
+    if not patterns.hardly_repeats(cells):
         return None
-    others = sheet.names[column + 1 :][:CELLS_TO_JUDGE]
-    over_samples = column in sheet.text_columns and sum(map(Named.SAMPLE.fits, others)) >= MOST * len(others)
-    return column if over_samples or Named.FEATURES.fits(sheet.names[column]) else None
+    if sheet.names and Named.FEATURES.fits(sheet.names[column]):
+        return column
+    if column not in sheet.text_columns:
+        return None
+    symbols = sheet.text(column)
+    return column if any(gene in symbols for gene in UBIQUITOUS_GENE) or _heads_samples(sheet.names, column) else None
+
+
+def _heads_samples(names: list[str] | None, column: int) -> bool:
+    """Whether the columns after this one are named like samples or, beside species, like sites."""
+    others = names[column + 1 :][:CELLS_TO_JUDGE] if names else []
+    kinds = [Named.SAMPLE, Named.SITE] if names and Named.SPECIES.fits(names[column]) else [Named.SAMPLE]
+    return bool(others) and sum(any(kind.fits(name) for kind in kinds) for name in others) >= MOST * len(others)
 
 
 def _some_cells(sheet: Sheet, column: int) -> list[str]:
@@ -91,8 +101,8 @@ def _transposed(sheet: Sheet, feature_column: int | None, roles: Roles, log: Log
     if not samples:
         raise DataError(f"{sheet.source} has no column of numbers that --transpose could make a row of")
     left_out = sorted(set(range(sheet.width)).difference(samples, [name_column]))
-    titles = listed([quoted(names[column] or str(column + 1)) for column in left_out])
-    log.notes.append(f"transposed, without {titles}" if left_out else "transposed")
+    log.notes.append(f"transposed, without {listed([names[each] for each in left_out])}" if left_out else "transposed")
+    _warn_of_numbers(sheet, names, [column for column in left_out if column not in excluded], roles, log)
     lineages = _lineages(sheet, name_column, left_out) if roles.rank else None
     roles = replace(
         roles,
@@ -100,6 +110,16 @@ def _transposed(sheet: Sheet, feature_column: int | None, roles: Roles, log: Log
         genes_or_taxa=feature_column is not None,
     )
     return replace(transposed(sheet, name_column, samples), lineages=lineages), roles
+
+
+def _warn_of_numbers(sheet: Sheet, names: list[str], left_out: list[int], roles: Roles, log: Log) -> None:
+    """A column of numbers might be a sample after all, unless a known header has it."""
+    header = known_header(sheet.names)
+    columns = [column for column in left_out if column >= (header.width if header else 0) and names[column]]
+    if numeric := [column for column in columns if column not in sheet.text_columns]:
+        titles = listed([quoted(names[column]) for column in numeric])
+        include = as_typed("--include", names, numeric, roles.include)
+        log.warnings.append(f"left out as annotation, and no sample: {titles}. {include} keeps it")
 
 
 def _name_column(sheet: Sheet) -> int | None:

@@ -13,15 +13,15 @@ MOST_WORDS = 4  # in the name of a total; more are a sentence
 _NUMBER = "no|nr|num|number|nummer|n[uú]m[eé]ro|nº|n°|#|code|idx|index"
 # What a study numbers, and never counts or measures under that name.
 _UNIT = (
-    "judge|panell?ist|assessor|rater|observer|replicate|replication|rep|session|subject|subj|participant|respondent|"
-    "patient|specimen|batch|site|plot|subplot|station|transect|quadrat|trial|"
+    "judge|panell?ist|assessor|taster|consumer|rater|observer|session|subject|subj|participant|respondent|"
+    "((bio|tech)[a-z]* ?)?(rep|replicate|replication)|patient|specimen|batch|site|plot|subplot|station|transect|quadrat|trial|"
     "prüfer|proband|wiederholung|sitzung|juge|sujet|r[ée]p[ée]tition|s[ée]ance|[ée]chantillon|"
     "juez|sujeto|r[ée]plica|repetici[oó]n|sesi[oó]n|muestra|parcela|amostra|giudice|campione|重复|评委|样本|样方"
 )
 # The same, where the word may also head a count or a cover: "tree" beside "shrub".
 _THING = (
     "block|run|lot|lane|plate|well|cage|tank|pen|litter|animal|mouse|rat|tree|plant|fold|case|record|row|item|"
-    "obs|observation|student|customer|person|individual|school|experiment|expt|serial|probe"
+    "obs|observation|student|customer|person|individual|school|experiment|expt|serial|probe|repeat"
 )
 # Words that say nothing alone, but do with "number" after them.
 _NUMBERED = "sample|class|group|team|entry|roll|reg|ref|accession|catalog(ue)?|order|account|phone"
@@ -32,31 +32,28 @@ class Named(Enum):
     """Each kind of name, as a regular expression."""
 
     ID = r"(# ?)?((sample|feature|otu|row) ?)?id|row ?names"
-    # Never a measurement, though it may repeat: plot_id, CustomerID, and htseq's and STAR's unassigned reads.
-    KEY = (
-        rf"{ID}|(# ?)?(sample( ?name)?|[fi]id)|.* id|"
-        "(n )?(no ?feature|unmapped|multimapping)|too low a ?qual|not aligned|alignment not unique"
-    )
+    KEY = rf"{ID}|(# ?)?(sample( ?name)?|[fi]id)|.* id"  # never a measurement, though it may repeat
     LABEL = "labels?|class|species|target|group|cluster|category"
 
-    # The next four matter only above whole numbers.
+    # The next five matter only above whole numbers.
     NUMBERING = (
         rf"{_UNIT}|({_UNIT}|{_THING}|{_NUMBERED}) ?({_NUMBER})|"
-        r"id( .*|no|nr|num(ber)?)|#|№|s ?no|s[lr] no|seq ?no|lfd nr|[psu]id|barcode|zip ?(code)?|post(al)? ?code|plz|date|timestamp|"
-        r".*(学号|编号|序号|工号|編號|序號|學號|番号|번호)|номер|matrikel(nummer|nr)?"
+        r"id( .*|no|nr|num(ber)?)|[psu]id|#|№|s ?no|s[lr] no|seq ?no|lfd nr|matrikel(nummer|nr)?|номер|"
+        r"barcode|zip ?(code)?|post(al)? ?code|plz|date|timestamp|.*(学号|编号|序号|工号|編號|序號|學號|番号|번호)"
     )
     PERHAPS_NUMBERING = rf"{_THING}|(.* )?({_NUMBER})|.*nummer|.*[^aeiou]nr|rank|order"
     CALENDAR = "year|yr|month|day|week|weekday|quarter|hour|jahr|monat|ann[ée]e|mois|jour|año|ano|mes|年份?|月份?"
     QUANTITY = (
-        "(.* )?([xyz]|age|times?|years|months|weeks|days|hours|minutes|dose|conc|concentration|temp|temperature|"
+        "(.* )?(age|times?|years|months|weeks|days|hours|minutes|dose|conc|concentration|temp|temperature|"
         "pressure|volt|voltage|depth|height|length|width|size|area|weight|mass|distance|elevation|altitude|speed|"
         "lat|latitude|lon|long|longitude|easting|northing|price|income|salary|population|count|reads|score|"
-        "mm|cm|km|kg|mg|ml)( .*)?"
+        "mm|cm|km|kg|mg|ml)( .*)?|[xyz] .*|.* [xyz]"
     )
+    VARIABLE = "[a-hj-mo-z]"  # i and n may count the rows
 
     # Rows and columns that sum up others.
     TOTAL = rf"(.* )?(grand|sub|col|column|row|zwischen|gesamt)?({_SUM})( .*)?|all|overall|.*[合总總小][计計]"
-    MEAN = r"(.* )?(means?|average|avg|mittelwert|moyenne|m[eé]dia|promedio)( .*)?|all|overall|平均[值値]?"
+    MEAN = r"(.* )?(means?|average|avg|mittel(wert)?|durchschnitt|moyenne|m[eé]dia|promedio)( .*)?|all|overall|平均[值値]?"
     MEDIAN = "median|mediana|m[eé]diane|中位数"
     DEVIATION = r"s ?d|st(an)?d(ard)?( ?dev(iation)?)?|st ?dev|standardabweichung|[ée]cart type|标准差"
     COUNT = "n|count"
@@ -65,15 +62,20 @@ class Named(Enum):
     # In a table that has its samples in columns.
     FEATURES = (
         "(# ?)?((ensembl |entrez )?(gene|transcript|otu|asv|zotu|clade|probe ?set)s?( ?(id|name|symbol|family))?|"
-        "(feature|probe|target|protein) ?ids?|taxonomy|taxon|taxa|lineage|pathway|id ref|representative sequence)"
+        "(feature|probe|target|protein) ?ids?|protein group|hgnc symbol|mi ?rna|metabolite|pathway|id ref|"
+        "taxonomy|taxon|taxa|lineage|representative sequence|gen|gène|基因)"
     )
+    SPECIES = "species|genus|family|scientific name|art|esp[èe]ces?|especies?|物种"  # these may head traits as well
+    SITE = r"(site|plot|station|quadrat|transect) ?\d+"
+    SAMPLE = r"(sample|[sed]rr|gsm|(.* )?(ctrl|control|wt|ko|trt|treated|tumou?r|normal)( rep)?) ?\d+|.* bam"
     ANNOTATION = (
-        "(gene |transcript |effective |eff )?(chr|chrom|chromosome|start|end|stop|pos|position|strand|length|width)|"
-        ".*tax(onomy)? ?id|entrez.*|gc( content)?|confidence|base mean|log ?2? ?(fc|fold change)|log cpm|lfc se|stat|"
-        "(adj )?[pq] ?(val(ue)?|adj)|fdr"
+        "(.* )?(length|gene size|tax(onomy)? ?id)|(gene |transcript )?(chr|chrom|chromosome|start|end|stop|strand)"
+        "( name| position| pos| bp)?|position|width|entrez.*|gc( content)?|confidence|"
+        "base mean|log ?2? ?(fc|fold change)|log cpm|lfc se|stat|(adj )?[pq] ?(val(ue)?|adj)|fdr"
     )
     LINEAGE = "taxonomy|taxon|lineage|consensus ?lineage|classification"
-    SAMPLE = r"(sample ?|[sed]rr|gsm)\d+|.* bam"
+    # The reads that htseq and STAR could give to no gene.
+    UNASSIGNED = "(n )?(no ?feature|ambiguous|unmapped|multimapping)|too low a ?qual|not aligned|alignment not unique"
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -90,12 +92,13 @@ class Named(Enum):
 _UNNAMED = {"Unnamed: 0", "Unnamed: 0.1", "...1"}  # what pandas and readr call a column of row names
 _BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_.:/()\[\]-]+")
 # Some part of each word for a sum, a mean or a deviation: a quick way to find the few rows worth a closer look.
-SUMMARY_HINT = re.compile("tota|sum|somme|soma|gesamt|mean|average|avg|mittel|moyenne|medi|sd|std|итог|всег|计|計|平均")
+SUMMARY_HINT = re.compile("tota|sum|somme|soma|gesamt|mean|average|avg|mittel|durchs|moyenne|medi|sd|std|итог|всег|计|計|平均")
 # The ids that databases and pipelines give to genes and taxa.
 FEATURE_ID = re.compile(
     r"(?i:(asv|z?otu|gene)[ _.-]?\d+)|ENS[A-Z]*[GTP]\d{6,}.*|[NX][MR]_\d{6,}.*|FBgn\d+|WBGene\d+|AT[1-5]G\d{5}.*|"
-    r"\d+(_[a-z])?_at|cg\d{8}|[0-9a-f]{32}|[ACGT]{50,}|([dk]|sk|D_0)__.*"
+    r"\d+(_[a-z])?_at|cg\d{8}|K\d{5}|\w{3}-(miR|let)-.*|[0-9a-f]{32}|[ACGT]{50,}|([dk]|sk|D_0)__.*"
 )
+UBIQUITOUS_GENE = ("GAPDH", "Gapdh")  # a list of symbols has no pattern, but it has this one
 
 
 def _words(name: str) -> str:

@@ -81,8 +81,9 @@ def test_calendar_columns_are_measured_with_a_warning(name):
         {"N": 6_670_000 + STUDENTS % 9999, "E": 420_000 + STUDENTS[::-1] % 9999} | COUNTS,
         {name: RNG.permutation(48) + 1 for name in ("safety", "cost", "climate")},
         {"across": np.repeat(np.arange(1, 7), 8), "up": np.tile(np.arange(1, 9), 6)},
+        {"taste": np.sort(UNEVEN[::-1] % 5 + 1), "smell": GAPS % 5 + 1} | COUNTS,
     ],
-    ids=["evenly spaced", "doses", "a series", "a count", "words", "coordinates", "ranks", "a grid"],
+    ids=["evenly spaced", "doses", "a series", "a count", "words", "coordinates", "ranks", "a grid", "ratings"],
 )
 def test_measurements_are_measured_without_a_word(columns):
     table, warnings = read(columns)

@@ -25,6 +25,7 @@ def distances(counts):
 START = [1000, 2000, 2500, 4000, 5200, 6000]
 LAYOUTS = [
     ({"": ASVS}, None),
+    ({"": ["TP53", "EGFR", "MYC", "GAPDH", "KRAS", "PTEN"]}, None),
     ({"Name": [f"ENSG{row:011}.2" for row in range(6)]}, None),
     ({"hash": [f"{row:032x}".replace("0", "a") for row in range(6)]}, None),
     ({"#OTU ID": range(6)}, {"taxonomy": LINEAGES}),
@@ -40,6 +41,12 @@ def test_genes_and_taxa_wait_for_a_decision(cli, before, after):
     cli.refuses(f"embed {saved(before, after)}", "--transpose", "--no-transpose")
     assert cli.square("t.tsv --transpose") == distances(COUNTS)
     assert cli.square("t.tsv --no-transpose") == distances(COUNTS.T)
+
+
+@pytest.mark.parametrize("corner, name", [("", "Sample{}"), ("name", "WT_rep{}"), ("Species", "Site {}")])
+def test_a_header_may_show_that_the_columns_are_samples(cli, corner, name):
+    samples = SAMPLES.set_axis(map(name.format, range(5)), axis=1)
+    cli.refuses(f"embed {saved({corner: list('abcdef')}, samples=samples)}", "--transpose")
 
 
 def test_a_map_of_genes_is_read_back_without_a_question(cli):
