@@ -14,7 +14,8 @@ _NUMBER = "no|nr|num|number|nummer|n[uú]m[eé]ro|nº|n°|#|code|idx|index"
 # What a study numbers, and never counts or measures under that name.
 _UNIT = (
     "judge|panell?ist|assessor|taster|consumer|rater|observer|session|subject|subj|participant|respondent|"
-    "((bio|tech)[a-z]* ?)?(rep|replicate|replication)|patient|specimen|batch|site|plot|subplot|station|transect|quadrat|trial|"
+    "((bio|tech)[a-z]* ?)?(rep|replicate|replication)|"
+    "patient|specimen|batch|site|plot|subplot|station|transect|quadrat|trial|"
     "prüfer|proband|wiederholung|sitzung|juge|sujet|r[ée]p[ée]tition|s[ée]ance|[ée]chantillon|"
     "juez|sujeto|r[ée]plica|repetici[oó]n|sesi[oó]n|muestra|parcela|amostra|giudice|campione|重复|评委|样本|样方"
 )
@@ -53,7 +54,9 @@ class Named(Enum):
 
     # Rows and columns that sum up others.
     TOTAL = rf"(.* )?(grand|sub|col|column|row|zwischen|gesamt)?({_SUM})( .*)?|all|overall|.*[合总總小][计計]"
-    MEAN = r"(.* )?(means?|average|avg|mittel(wert)?|durchschnitt|moyenne|m[eé]dia|promedio)( .*)?|all|overall|平均[值値]?"
+    MEAN = (
+        r"(.* )?(means?|average|avg|mittel(wert)?|durchschnitt|moyenne|m[eé]dia|promedio)( .*)?|all|overall|平均[值値]?"
+    )
     MEDIAN = "median|mediana|m[eé]diane|中位数"
     DEVIATION = r"s ?d|st(an)?d(ard)?( ?dev(iation)?)?|st ?dev|standardabweichung|[ée]cart type|标准差"
     COUNT = "n|count"
@@ -92,7 +95,9 @@ class Named(Enum):
 _UNNAMED = {"Unnamed: 0", "Unnamed: 0.1", "...1"}  # what pandas and readr call a column of row names
 _BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_.:/()\[\]-]+")
 # Some part of each word for a sum, a mean or a deviation: a quick way to find the few rows worth a closer look.
-SUMMARY_HINT = re.compile("tota|sum|somme|soma|gesamt|mean|average|avg|mittel|durchs|moyenne|medi|sd|std|итог|всег|计|計|平均")
+SUMMARY_HINT = re.compile(
+    "tota|sum|somme|soma|gesamt|mean|average|avg|mittel|durchs|moyenne|medi|sd|std|итог|всег|计|計|平均"
+)
 # The ids that databases and pipelines give to genes and taxa.
 FEATURE_ID = re.compile(
     r"(?i:(asv|z?otu|gene)[ _.-]?\d+)|ENS[A-Z]*[GTP]\d{6,}.*|[NX][MR]_\d{6,}.*|FBgn\d+|WBGene\d+|AT[1-5]G\d{5}.*|"
