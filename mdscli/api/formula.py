@@ -10,6 +10,7 @@ from mdscli.model.datasets import Dataset
 
 _TOKEN = re.compile(r"`[^`]*`|[+:*]|[^+:*`]+|`")
 _SIGNS = ("+", ":", "*")
+_OTHER_SIGNS = re.compile(r"[()~/^|]")  # as R's formulas have
 _MOST_PIECES = 6  # that one name without backticks may be cut into by signs
 _MOST_CROSSED = 6  # a * b * ... has 2ⁿ − 1 terms
 _BACKTICKS = "Put each name between backticks, as in '`C:N` + site'"
@@ -64,6 +65,8 @@ class Formula:
             name = name or _unquoted(self._pieces[start])
             if not name:
                 raise UsageError(f"--terms {quoted(self.text)} needs a column on each side of every +, : and *")
+            if name not in existing and _OTHER_SIGNS.search(name):
+                raise UsageError(f"--terms takes only columns joined by +, : and *, and no column is {quoted(name)}")
             found.append((dataset.column(name, "--terms"), [*self._signs, "+"][last]))
             start = last + 1
         used = {column.name for column, _ in found}

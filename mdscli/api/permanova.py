@@ -72,7 +72,7 @@ def group_test(measurement: Measurement, column: Column, job: Job) -> GroupTest:
     _summarise(anova, model, "terms", study, measurement, job)
 
     line, permutations = anova.effects[0], job.options.permuting.permutations
-    caption = f"PERMANOVA by {column.name}: R² = {line.r2:.3f}"
+    caption = f"PERMANOVA by {column.name}: R² = {_r2_text(line.r2)}"
     if permutations:
         how = f" {study.permuted(model.terms[0].cells)}" if study.strata or study.subject else ""
         caption += f", {p_text(line.p)} ({counted(permutations, 'permutation')}{how})"
@@ -106,26 +106,35 @@ def _row(test: str, line: Line, p_adjusted: float = math.nan) -> dict[str, objec
 
 def _summarise(anova: Anova, model: Model, by: str, study: Study, measurement: Measurement, job: Job) -> None:
     """One sentence that a paper could quote."""
-    permutations = job.options.permuting.permutations
-    schemes = [study.permuted(effect.term.cells) for effect in model.effects]
-    is_one_scheme = len(set(schemes)) == 1
     setting = [f"n = {len(study.rows):,}"]
     if len(model.terms) > 1:
         setting.append("marginal tests" if by == "margin" else "terms added in turn")
-    if permutations:
-        setting.append(counted(permutations, "permutation") + (f" {schemes[0]}" if is_one_scheme else ""))
+    if permutations := job.options.permuting.permutations:
+        setting.append(f"{counted(permutations, 'permutation')} {_schemes(model, study)}")
     findings = []
-    for line, scheme in zip(anova.effects, schemes, strict=True):
-        finding = f"F({line.df}, {anova.residual.df}) = {line.f:.2f}, R² = {line.r2:.3f}"
-        if permutations:
-            finding += f", {p_text(line.p)}" + ("" if is_one_scheme else f" by permutations {scheme}")
-        findings.append(f"{finding} for {line.term}")
-    job.log.summary["result"] = (
-        f"PERMANOVA on {_distance_name(measurement, job)} ({'; '.join(setting)}) gave {'; '.join(findings)}."
-    )
+    for line in anova.effects:
+        p = f", {p_text(line.p)}" if permutations else ""
+        findings.append(
+            f"F({line.df}, {anova.residual.df}) = {line.f:.2f}, R² = {_r2_text(line.r2)}{p} for {line.term}"
+        )
+    distances = _distance_name(measurement, job)
+    job.log.summary["result"] = f"PERMANOVA on {distances} ({'; '.join(setting)}) gave {'; '.join(findings)}."
     tested = [effect.term for effect in model.effects]
     if untested := [term.name for term in model.terms if term not in tested]:
         job.log.summary["untested"] = f"{listed(untested)}, which an interaction holds; --by terms tests every term"
+
+
+def _r2_text(r2: float) -> str:
+    return f"{r2:.3f}" if abs(r2) >= 0.001 else f"{r2:.1g}"
+
+
+def _schemes(model: Model, study: Study) -> str:
+    names: dict[str, list[str]] = {}
+    for effect in model.effects:
+        names.setdefault(study.permuted(effect.term.cells), []).append(effect.term.name)
+    if len(names) == 1:
+        return next(iter(names))
+    return ", and ".join(f"{scheme} for {' and '.join(terms)}" for scheme, terms in names.items())
 
 
 def _distance_name(measurement: Measurement, job: Job) -> str:

@@ -86,7 +86,9 @@ class Study:
             return f"every row is its own group of {name}, so nothing shows how much rows vary within a group"
         if design.subjects is not None and design.is_between_subjects(cells):
             if term.is_grouping and cells.max() == design.subjects.max():
-                return f"every subject is its own group of {name}, so swapping whole subjects changes nothing"
+                return (
+                    f"every subject is its own group of {name}, so swapping them changes nothing. Leave that term out"
+                )
             if not is_constant_within(design.strata, design.subjects):
                 return f"{name} is permuted between whole subjects, but some of them span --strata {self.strata}"
         scheme = design.scheme_for(cells)
@@ -98,6 +100,8 @@ class Study:
 
     def _constant_within_strata(self, term: Term) -> str:
         fact = f"{quoted(term.name)} is constant within each {quoted(str(self.strata))}, so --strata never moves it."
+        if term.name == self.strata:
+            return f"{quoted(term.name)} cannot be tested within itself. Give it only as --strata or --subject"
         if self.subject is not None:
             return f"{fact} Leave out --strata; --subject is enough"
         if term.is_grouping and is_constant_within(self.design.strata, term.cells):

@@ -2,20 +2,22 @@
 
 import math
 import os
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from mdscli.errors import one_line
 from mdscli.io.streams import suffixes
 from mdscli.io.text.cells import escaped
 from mdscli.io.writers.naming import refuse_foreign_suffix
 from mdscli.model.sheet import number_text
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
+    from pandas import DataFrame, Series
 
-_SHOWN_DIGITS = 4
+_SHOWN_DIGITS = 4  # of the largest number in a column
+_PLAIN_SIZES = (1e-5, 1e12)  # numbers beyond these take an exponent
+_P_VALUES = ("p", "p_adjusted")
 
 
 def results_writer(path: str) -> Callable[["DataFrame"], Iterator[bytes]]:
@@ -40,7 +42,7 @@ def aligned(table: "DataFrame") -> Iterator[bytes]:
     columns = []
     for name, values in table.dropna(axis="columns", how="all").items():
         is_text = values.dtype.kind not in "if"
-        cells = [str(name), *(map(_one_line, values) if is_text else _rounded(values.tolist()))]
+        cells = [str(name), *(map(one_line, values) if is_text else _rounded(values))]
         width = max(map(cell_len, cells))
         blanks = [" " * (width - cell_len(cell)) for cell in cells]
         columns.append([cell + blank if is_text else blank + cell for cell, blank in zip(cells, blanks, strict=True)])
@@ -48,18 +50,15 @@ def aligned(table: "DataFrame") -> Iterator[bytes]:
         yield ("  ".join(row).rstrip() + "\n").encode()
 
 
-def _one_line(text: str) -> str:
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda match: ascii(match[0])[1:-1], text)
-
-
-def _rounded(values: list[float]) -> list[str]:
-    """To the same place throughout, so that the points line up: as far as the smallest needs to show."""
-    sizes = [abs(value) for value in values if math.isfinite(value) and value]
-    if all(isinstance(value, int) for value in values):
+def _rounded(values: "Series[float]") -> list[str]:
+    """To the same place throughout, so that the points line up."""
+    sizes = [abs(value) for value in values if math.isfinite(value) and value] or [1]
+    if values.dtype.kind == "i":
         style = "d"
-    elif sizes and not (min(sizes) > 1e-7 and max(sizes) < 1e12):
-        style = f".{_SHOWN_DIGITS}g"
+    elif values.name in _P_VALUES:
+        style = f".{max(3, -math.floor(math.log10(min(sizes))))}f"  # the smallest must not show as 0
+    elif _PLAIN_SIZES[0] < max(sizes) < _PLAIN_SIZES[1]:
+        style = f".{max(0, _SHOWN_DIGITS - 1 - math.floor(math.log10(max(sizes))))}f"
     else:
-        largest, smallest = (math.floor(math.log10(size(sizes, default=1))) for size in (max, min))
-        style = f".{max(0, min(_SHOWN_DIGITS - 1 - largest, 3), 2 - largest, -smallest)}f"
+        style = f".{_SHOWN_DIGITS - 1}e"
     return ["" if math.isnan(value) else format(value, style) for value in values]
