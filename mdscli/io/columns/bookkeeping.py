@@ -17,6 +17,7 @@ EDGE_COLUMNS = 15
 FEWEST_ROWS = 5
 PEER_RATIO = 20
 NARROW = 0.01  # student numbers share their first digits, as few measurements do
+SCATTER = 10
 YEARS = (1900, 2100)
 
 
@@ -58,6 +59,8 @@ def _examine(sheet: Sheet, names: list[str], column: int, is_leading: bool) -> F
     is_calendar = Named.CALENDAR.fits(name)
     # The counter may come second: R gives its row numbers no name, and on reading them back the name X.
     is_counter = (column == 0 or not names[0]) and patterns.counts_rows(values) and (values[0] <= 1 or is_calendar)
+    if Named.UNIT.fits(name) and _is_scattered(values) and _has_peer(sheet, column):
+        return Finding.DOUBTFUL  # Rep beside Dem
     if is_counter or Named.NUMBERING.fits(name):
         return Finding.NUMBERING
     if is_calendar:
@@ -87,6 +90,12 @@ def _possible_numbering(sheet: Sheet, column: int) -> Floats | None:
     if np.isnan(values.min()):
         values = values[~np.isnan(values)]
     return values if values.size and values.min() >= 0 and 2 * (values == 0).sum() <= len(values) else None
+
+
+def _is_scattered(values: Floats) -> bool:
+    """Different numbers in no order, over a range far wider than numbering the rows would need."""
+    is_wide = bool(np.ptp(values) > SCATTER * len(values))
+    return is_wide and patterns.hardly_repeats(values) and not patterns.rises(values)
 
 
 def _has_leading_zeros(sheet: Sheet, column: int) -> bool:

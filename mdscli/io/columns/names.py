@@ -6,13 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from mdscli.errors import UsageError, listed
-from mdscli.io.columns.axes import axis_columns, is_own_map  # noqa: F401
-from mdscli.io.columns.vocabulary import Named, named_like_id, names_a_role  # noqa: F401
 from mdscli.model.log import Log
 from mdscli.model.sheet import Sheet, find_column
 from mdscli.options.rules import ColumnName, ColumnNames
-
-named_like_total = Named.TOTAL.fits
 
 
 def is_pair_header(names: Sequence[str] | None) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -118,4 +119,5 @@ def _summed(values: Features, groups: list[str]) -> tuple[Features, list[str]]:
     places = {group: place for place, group in enumerate(dict.fromkeys(groups))}
     cells = (np.arange(len(groups)), [places[group] for group in groups])
     membership = csr_array((np.ones(len(groups)), cells), shape=(len(groups), len(places)))
-    return (values @ membership if isinstance(values, np.ndarray) else csr_array(values @ membership)), list(places)
+    sums: Any = values @ membership
+    return sums, list(places)

@@ -25,8 +25,12 @@ _THING = (
     "obs|observation|student|customer|person|individual|school|experiment|expt|serial|probe|repeat"
 )
 # Words that say nothing alone, but do with "number" after them.
-_NUMBERED = "sample|class|group|team|entry|roll|reg|ref|accession|catalog(ue)?|order|account|phone"
+_NUMBERED = (
+    "sample|student|customer|person|case|record|serial|observation|item|experiment|run|block|cage|class|group|team|"
+    "entry|roll|reg|ref|accession|catalog(ue)?|order|account|phone"
+)
 _SUM = r"totals?|totale|totaal|totaux|sums?|summe|suma|somme|soma|gesamt|insgesamt|итого|всего"
+_MEAN = "means?|average|avg|mittel(wert)?|durchschnitt|moyenne|m[eé]dia|promedio|平均[值値]?"
 
 
 class Named(Enum):
@@ -36,9 +40,10 @@ class Named(Enum):
     KEY = rf"{ID}|(# ?)?(sample( ?name)?|[fi]id)|.* id"  # never a measurement, though it may repeat
     LABEL = "labels?|class|species|target|group|cluster|category"
 
-    # The next five matter only above whole numbers.
+    # The next six matter only above whole numbers.
+    UNIT = _UNIT
     NUMBERING = (
-        rf"{_UNIT}|({_UNIT}|{_THING}|{_NUMBERED}) ?({_NUMBER})|"
+        rf"{_UNIT}|({_UNIT}|{_NUMBERED}) ?({_NUMBER})|({_THING}) ?(no|nr|#)|"
         r"id( .*|no|nr|num(ber)?)|[psu]id|#|№|s ?no|s[lr] no|seq ?no|lfd nr|matrikel(nummer|nr)?|номер|"
         r"barcode|zip ?(code)?|post(al)? ?code|plz|date|timestamp|.*(学号|编号|序号|工号|編號|序號|學號|番号|번호)"
     )
@@ -54,9 +59,7 @@ class Named(Enum):
 
     # Rows and columns that sum up others.
     TOTAL = rf"(.* )?(grand|sub|col|column|row|zwischen|gesamt)?({_SUM})( .*)?|all|overall|.*[合总總小][计計]"
-    MEAN = (
-        r"(.* )?(means?|average|avg|mittel(wert)?|durchschnitt|moyenne|m[eé]dia|promedio)( .*)?|all|overall|平均[值値]?"
-    )
+    MEAN = rf"(.* )?({_MEAN})( .*)?|all|overall"
     MEDIAN = "median|mediana|m[eé]diane|中位数"
     DEVIATION = r"s ?d|st(an)?d(ard)?( ?dev(iation)?)?|st ?dev|standardabweichung|[ée]cart type|标准差"
     COUNT = "n|count"
@@ -95,9 +98,7 @@ class Named(Enum):
 _UNNAMED = {"Unnamed: 0", "Unnamed: 0.1", "...1"}  # what pandas and readr call a column of row names
 _BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_.:/()\[\]-]+")
 # Some part of each word for a sum, a mean or a deviation: a quick way to find the few rows worth a closer look.
-SUMMARY_HINT = re.compile(
-    "tota|sum|somme|soma|gesamt|mean|average|avg|mittel|durchs|moyenne|medi|sd|std|итог|всег|计|計|平均"
-)
+SUMMARY_HINT = re.compile(f"{_SUM}|{_MEAN}|sd|std|计|計")
 # The ids that databases and pipelines give to genes and taxa.
 FEATURE_ID = re.compile(
     r"(?i:(asv|z?otu|gene)[ _.-]?\d+)|ENS[A-Z]*[GTP]\d{6,}.*|[NX][MR]_\d{6,}.*|FBgn\d+|WBGene\d+|AT[1-5]G\d{5}.*|"

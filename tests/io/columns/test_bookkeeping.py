@@ -104,3 +104,8 @@ def test_a_late_fraction_makes_a_measurement(rows):
     values[-5] += 0.5
     table, _ = read({"probe": values, "b": np.random.default_rng(0).random(rows)})
     assert table.features == ["probe", "b"]
+
+
+def test_a_name_alone_does_not_take_votes_out():
+    with pytest.raises(mdscli.DataError, match="--include Rep"):
+        read({"Dem": STUDENTS % 7919, "Rep": STUDENTS[::-1] % 7919, "turnout": RNG.random(48)})

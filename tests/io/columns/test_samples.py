@@ -1,5 +1,7 @@
 """Samples in columns, taxonomic ranks, and new samples that have other taxa."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -131,3 +133,28 @@ def test_new_samples_take_the_same_rank(cli):
     fitted = xy(cli.table("embed t.tsv --transpose --rank phylum --save m.map"))
     cli.refuses("project m.map t.tsv --transpose", "--rank")
     assert xy(cli.table("project m.map t.tsv --transpose --rank phylum")) == pytest.approx(fitted)
+
+
+def biom(name, rows):
+    table = {
+        "format": "Biological Observation Matrix 1.0.0",
+        "matrix_type": "dense",
+        "shape": [len(rows), 5],
+        "rows": [{"id": ASVS[row], "metadata": {"taxonomy": LINEAGES[row].split("; ")}} for row in rows],
+        "columns": [{"id": sample, "metadata": None} for sample in SAMPLES],
+        "data": COUNTS[rows].tolist(),
+    }
+    return write(name, json.dumps(table))
+
+
+def test_a_biom_file_has_its_lineages(cli):
+    assert cli.square(f"{biom('t.biom', list(range(6)))} --rank phylum") == distances(BY_PHYLUM)
+
+
+@pytest.mark.parametrize("options", ["", "--metric bray", "--metric jaccard", "--transform hellinger"])
+def test_new_sparse_samples_land_where_dense_ones_do(cli, options):
+    cli(f"embed {biom('old.biom', [0, 1, 2, 3])} {options} --save sparse.map")
+    old, new = SAMPLES.mul([1, 1, 1, 1, 0, 0], axis=0), SAMPLES.mul([0, 1, 1, 0, 1, 1], axis=0)
+    cli(f"embed {saved({'': ASVS}, samples=old)} --transpose {options} --save dense.map")
+    wanted = xy(cli.table(f"project dense.map {saved({'': ASVS}, samples=new)} --transpose"))
+    assert xy(cli.table(f"project sparse.map {biom('new.biom', [5, 2, 1, 4])}")) == pytest.approx(wanted, abs=1e-6)
