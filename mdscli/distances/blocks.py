@@ -198,18 +198,6 @@ def require_safe_size(largest: float) -> None:
         raise DataError(f"the largest value is {largest:.3g}, and the limits are 1e-60 and 1e60. Change the unit")
 
 
-def expecting(distances: Distances, pairs: float) -> Distances:
-    return distances.expecting(pairs)
-
-
-def recycling(distances: Distances) -> Distances:
-    return distances.recycling()
-
-
-def is_cheap(distances: Distances) -> bool:
-    return distances.is_cheap
-
-
 def straight_lines(left: Floats, right: Floats) -> Floats:
     """The Euclidean distances between two sets of points, such as a map's."""
     squares = kernels.totals(Term(squared), left, right, len(left) * len(right))

@@ -23,20 +23,18 @@ _CACHED_CELLS = 1 << 15
 _PANEL_FEATURES, _PANEL_ROWS = 16, 256  # 32 kB, which stays in the first cache
 _UNROLLED = 4  # features for each load and store of a total
 _LINE = 8  # numbers in a cache line
-SQUARE = Term(terms.squared)
 _ANY_ROWS = "Array(f8, 2, 'A', readonly=True)"
 
 
-def totals(
-    term: Term, left: Floats, right: Floats, pairs: float, buffer: Floats | None = None, compiled: bool = False
-) -> Floats:
+def totals(term: Term, left: Floats, right: Floats, pairs: float, buffer: Floats | None = None) -> Floats:
     """m × p and n × p rows give m × n totals, perhaps in `buffer`. The whole job is about so many `pairs`."""
     if term.function is terms.only_one:
         return _by_product(left, right)
     if not _worth_compiling(term, (pairs + _CALL_COST) * left.shape[1]):
         return _by_numpy(term, left, right)
     out = _aligned(len(left), len(right), buffer)
-    _kernel(term)(left, right, _aligned(_PANEL_FEATURES, _PANEL_ROWS), out)
+    panels = _aligned(len(left), _PANEL_FEATURES), _aligned(_PANEL_FEATURES, _PANEL_ROWS + _LINE)
+    _kernel(term)(left, right, *panels, out)
     return np.ascontiguousarray(out[:, : len(right)])
 
 
@@ -92,32 +90,35 @@ def _kernel(term: Term) -> Callable[..., None]:
     function, power = term
     is_maximum = function is terms.largest
 
-    def kernel(left: Floats, right: Floats, panel: Floats, out: Floats) -> None:
-        """Copies a panel of `right`, transposed, so that the innermost loop runs along a row of `out`."""
+    def kernel(left: Floats, right: Floats, left_panel: Floats, right_panel: Floats, out: Floats) -> None:
+        """A few features at a time are copied to panels, so that the innermost loop runs along a row of `out`."""
         unsigned: Any = np.uint64  # such an index is not tested for being negative
         for first in range(0, len(right), _PANEL_ROWS):
             width = min(_PANEL_ROWS, len(right) - first)
-            columns, offset = range(unsigned(width + -width % _LINE)), unsigned(first)
+            padded, offset = width + -width % _LINE, unsigned(first)
             for start in range(0, left.shape[1], _PANEL_FEATURES):
                 depth = min(_PANEL_FEATURES, left.shape[1] - start)
                 unrolled = depth - depth % _UNROLLED
-                for j in range(width + -width % _LINE):
-                    for f in range(depth):
-                        panel[f, j] = right[first + min(j, width - 1), start + f]
+                for i in range(len(left)):
+                    for f in range(unsigned(depth)):
+                        left_panel[i, f] = left[i, unsigned(start) + f]
+                for j in range(padded):
+                    for f in range(unsigned(depth)):
+                        right_panel[f, j] = right[first + min(j, width - 1), unsigned(start) + f]
                 for i in range(len(left)):
                     if start == 0:
-                        for j in columns:
+                        for j in range(unsigned(padded)):
                             out[i, offset + j] = 0
                     for f in range(0, unrolled, _UNROLLED):
-                        for j in columns:
+                        for j in range(unsigned(padded)):
                             total = out[i, offset + j]
                             for g in range(_UNROLLED):
-                                value = function(left[i, start + f + g], panel[f + g, j], power)
+                                value = function(left_panel[i, f + g], right_panel[f + g, j], power)
                                 total = max(total, value) if is_maximum else total + value
                             out[i, offset + j] = total
                     for f in range(unrolled, depth):
-                        for j in columns:
-                            total, value = out[i, offset + j], function(left[i, start + f], panel[f, j], power)
+                        for j in range(unsigned(padded)):
+                            total, value = out[i, offset + j], function(left_panel[i, f], right_panel[f, j], power)
                             out[i, offset + j] = max(total, value) if is_maximum else total + value
 
-    return compiled_with(term, kernel, f"void({_ANY_ROWS}, {_ANY_ROWS}, f8[:, ::1], f8[:, ::1])")
+    return compiled_with(term, kernel, f"void({_ANY_ROWS}, {_ANY_ROWS}, f8[:, ::1], f8[:, ::1], f8[:, ::1])")

@@ -64,12 +64,13 @@ class Sums:
 
     @cached_property
     def _split(self) -> tuple[sparse.Split, sparse.Split]:
-        return self._for_both(lambda rows: sparse.Split.of(compressed(rows), self._is_common, self.term))
+        return sparse.split(self.left, self.right, self._is_common, self.term)
 
     @cached_property
     def alone(self) -> tuple[Floats, Floats]:
         """Each row's total against a row of zeros."""
-        return self._for_both(self._alone)
+        left = self._alone(self.left)
+        return left, left if self.right is self.left else self._alone(self.right)
 
     def _alone(self, rows: Features) -> Floats:
         parts = (
@@ -78,10 +79,6 @@ class Sums:
             else [rows[part] for part in spans(rows.shape[0], rows_holding(_CELLS_AT_ONCE, rows))]
         )
         return np.concatenate([row_sums(each(part, lambda values: self.term.of(values, 0.0))) for part in parts])
-
-    def _for_both(self, function: Callable[[Features], Any]) -> tuple[Any, Any]:
-        left = function(self.left)
-        return left, left if self.right is self.left else function(self.right)
 
     def _directly(self, a: Features, b: Features) -> Floats:
         return row_sums(paired(a, b, self.term.of))

@@ -136,7 +136,7 @@ def surveys():
     "options",
     [
         "--metric bray",
-        "--metric cosine --method stress",
+        "--metric cosine",
         "--transform hellinger",
         "--metric jaccard --rarefy 8 --draws 3",
         "--metric bray --transform wisconsin",

@@ -50,7 +50,8 @@ def only_places(table: Table, job: Job) -> Table:
 
 def _describe(table: Table, job: Job) -> None:
     latitude, longitude = (table.features[int(column)] for column in latitude_first(table.features))
-    job.log.summary["features"] = f"{latitude} (latitude), {longitude} (longitude)"
+    is_plain = _named([latitude], _LATITUDE) and _named([longitude], _LONGITUDE)
+    job.log.summary["features"] = f"{latitude}, {longitude}" + ("" if is_plain else ", as latitude and longitude")
 
 
 def refuse_flat_globe(table: Table) -> None:
