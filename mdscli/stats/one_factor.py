@@ -44,7 +44,7 @@ def screened(exact: Statistic, pairs: Pairs, groups: Ints, total: float, observe
         labels = np.zeros((len(codes) + _RUN, len(orders) + -len(orders) % _CACHE_LINE), codes.dtype)
         labels[: len(codes), : len(orders)] = permuted.T
         within, error = pairs.summed(_sums_within, advance, labels, sizes) / total
-        r2 = (1 - within)[:, None]
+        r2: Floats = (1 - within)[:, None]
         for close in np.flatnonzero(np.abs(r2[:, 0] - observed) <= error + 2 * TIE):
             r2[close] = exact.values(orders[[close]], unheard)
         return r2
