@@ -16,7 +16,10 @@ _LISTED_PAIRS_A_PART = 1 << 16
 
 
 class Points:
-    """A map, ready to be measured: `left @ right` is its squared lengths, plus just enough that none is 0 or less."""
+    """A map, ready to be measured: `left @ right` is its squared lengths, plus just enough that none is 0 or less.
+
+    For a point z, `left` has the row (z, 1, ‖z‖² + margin) and `right` has the column (−2z, ‖z‖², 1).
+    """
 
     def __init__(self, points: Floats) -> None:
         count, k = points.shape

@@ -40,12 +40,11 @@ class Loss:
         return targets
 
     def __call__(self, points: Floats) -> tuple[float, Floats]:
-        targets, ready = self.targets(points), Points(points)
-        points_and_ones = np.ascontiguousarray(ready.left[:, :-1])
+        targets, ready, k = self.targets(points), Points(points), points.shape[1]
 
         def sums(parts: list[Part]) -> tuple[float, Floats]:
-            """Σ w (e − t)², and for each row Σⱼ rᵢⱼ zⱼ beside Σⱼ rᵢⱼ."""
-            total, by_row = 0.0, np.zeros(points_and_ones.shape)
+            """Σ w (e − t)², and r @ `ready.left`, which begins with Σⱼ rᵢⱼ zⱼ and Σⱼ rᵢⱼ."""
+            total, by_row = 0.0, np.zeros(ready.left.shape)
             for part in parts:
                 wanted, weights = targets[part.span], self._weights[part.span.start]
                 if self._lengths is None:
@@ -56,13 +55,15 @@ class Loss:
                 weighted = residuals if weights is None else residuals * weights
                 total += residuals.dot(weighted)
                 weighted /= lengths
-                part.add_product(weighted, points_and_ones, by_row)
+                part.add_product(weighted, ready.left, by_row)
             return total, by_row
 
-        totals, shares = zip(*self.pairs.over_parts(sums), strict=True)
-        by_row = sum(shares[1:], shares[0])
-        gradient = 2 * (by_row[:, -1:] * points - by_row[:, :-1])
-        return sum(totals) / self.divisor, gradient / self.divisor
+        total, by_row = 0.0, np.zeros(ready.left.shape)
+        for some_total, some_by_row in self.pairs.over_parts(sums):
+            total += some_total
+            by_row += some_by_row
+        gradient = 2 * (by_row[:, k, None] * points - by_row[:, :k])
+        return total / self.divisor, gradient / self.divisor
 
     def stress(self, points: Floats, targets: Floats) -> float:
         """Stress-1, without holding every length at once.

@@ -60,7 +60,8 @@ def patchwork(graph: Sparse, k: int, patch_rows: int, first_row: int, workers: W
             local = procrustes(local[overlap], points[patch[overlap]]).apply(local)
         points[patch[~overlap]] = local[~overlap]
         is_placed[patch] = True
-        centre = int(np.where(is_placed, -1, links @ is_placed.astype(float)).argmax())  # the best linked comes next
+        links_to_placed = np.asarray(links @ is_placed.astype(float))
+        centre = int(np.where(is_placed, -1, links_to_placed).argmax())
     return points
 
 

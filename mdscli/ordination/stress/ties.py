@@ -6,6 +6,7 @@ from mdscli.model.arrays import Floats, Ints, Mask
 
 DOUBLE_ROUNDING = 1e-11  # of a distance; generous, since subtracting close features magnifies rounding
 SINGLE_ROUNDING = 5e-7  # the same for a tool that worked in single precision
+_HARDLY_ANY = 1e-3  # if fewer of the distances repeat, no split tie is worth looking for
 _ZERO_ROUNDING = 1e-15  # of the median distance
 
 
@@ -27,7 +28,7 @@ def tie_starts(values: Floats) -> Ints:
     gaps, upper = np.diff(values), values[1:]
     rises = gaps > DOUBLE_ROUNDING * upper + _ZERO_ROUNDING * values[len(values) // 2]
     starts = _starts(rises)
-    if len(starts) == len(values):
+    if len(starts) > (1 - _HARDLY_ANY) * len(values):
         return starts
     return _starts(rises & ~_within_single_precision_ties(values, gaps, rises))
 
