@@ -68,7 +68,9 @@ class Inference:
         out = self.choices.unmeasured | (set() if self.roles.text_features else self.text)
         if names is not None:
             out.update(range(self.header.width if self.header else 0))
-            out.update(column for column in free if named_like_key(names[column]) or (column == 0 and not names[0]))
+            out.update(column for column in free if named_like_key(names[column]))
+            if sheet.has_index or not names[0]:
+                out.add(0)
             if self.roles.genes_or_taxa:
                 out.update(Named.UNASSIGNED.among(names, free))
             if not self.roles.no_label:  # a second column of classes, or one that --label has passed over
@@ -91,7 +93,7 @@ class Inference:
         sheet = self.sheet
         if sheet.id_column is not None:
             column = sheet.id_column
-        elif is_own_map(sheet.names):
+        elif is_own_map(sheet.names) or (sheet.has_index and sheet.names and sheet.names[0]):
             column = 0
         elif self.header:
             column = self.header.id_column

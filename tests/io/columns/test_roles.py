@@ -164,6 +164,13 @@ def test_a_position_is_the_same_column_in_any_frame(index, labels):
         assert np.array_equal(table(frame, roles=Roles(features=wanted)).values, np.column_stack([X, Y]))
 
 
+@pytest.mark.parametrize("index", [COUNT, SERIAL, Z, KINDS])
+def test_a_named_index_is_the_id_and_never_a_feature(index):
+    frame = pd.DataFrame({"name": NAMES, "x": X, "y": Y}, pd.Index(index, name="depth"))
+    assert table(frame).rows.id_name == "depth"
+    assert table(frame, roles=Roles(id="name")).features == ["x", "y"]
+
+
 def test_integers_past_the_last_position_are_labels():
     frame = pd.DataFrame({2019: X, 2020: Y, 2021: Z})
     assert table(frame, roles=Roles(features=[2021, 2019])).features == ["2021", "2019"]
