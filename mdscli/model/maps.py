@@ -58,7 +58,8 @@ class Orientation:
 
     def apply(self, points: Floats) -> Floats:
         moved = points @ self.rotation
-        moved += self.shift
+        if self.shift.any():
+            moved += self.shift
         return moved
 
     def then(self, other: "Orientation") -> "Orientation":

@@ -35,7 +35,7 @@ def principal_components(distances: Distances, rows: Features, options: Fitting,
         require_resolved(distances, points, spectrum.resolution)
     eigenvalues = Eigenvalues(padded(spectrum.filled(k), k).tolist(), gram.trace, positive_sum=gram.trace)
     cautions = tie_cautions(spectrum, k)
-    return Solution(points, rule, eigenvalues=eigenvalues, cautions=cautions, off_map=off_map)
+    return Solution(points, rule, eigenvalues=eigenvalues, cautions=cautions, off_map=off_map, distances=gram.distances())
 
 
 def classical(
@@ -91,15 +91,15 @@ def classical(
 
 
 def _rule(centred: Centred, points: Floats, weights: Floats, eigenvalues: Eigenvalues) -> Rule:
-    """Gower's offset is −(row means) @ weights. It is found here as what puts the most central row on its own place,
-    which is the same but keeps its digits beside a far outlier."""
-    central = int(centred.row_means.argmin())
-    squares = centred.entries.of(centred.distances.expecting(centred.size).block(slice(central, central + 1), ALL))[0]
-    squares[central] = 0
-    constant = eigenvalues.correction_constant
-    row_means = centred.row_means if constant and centred.masses is None else None
-    rule = GowerRule(weights, points[central] - squares @ weights, eigenvalues.correction, constant, row_means)
-    return cosine.compact_rule(rule, centred.distances, centred.workers) if centred.masses is None else rule
+    distances, constant, is_exact = centred.distances, eigenvalues.correction_constant, centred.masses is None
+    row_means = centred.row_means if constant and is_exact else None
+    gower = GowerRule(weights, np.zeros(points.shape[1]), eigenvalues.correction, constant, row_means)
+    rule = cosine.compact_rule(gower, distances, centred.workers) if is_exact else gower
+    # Gower's offset is −(row means) @ weights. That also puts the most central row on its own place, and found in
+    # that way it keeps its digits beside a far outlier.
+    central = centred.row_means.argmin(keepdims=True)
+    placed = rule.place(distances.subset(central, ALL).expecting(centred.size), centred.workers.local)
+    return replace(rule, offset=(points[central] - placed)[0])
 
 
 def _with_twins_together(centred: Centred, spectrum: Spectrum, k: int) -> Spectrum:

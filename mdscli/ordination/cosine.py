@@ -204,7 +204,7 @@ class QuadraticRule(Rule):
         return Moments(rows, workers, self.centre).quadratic_forms(self.moments) + self.offset
 
 
-def compact_rule(rule: GowerRule, distances: Distances, workers: Workers) -> Rule:
+def compact_rule(rule: GowerRule, distances: Distances, workers: Workers) -> GowerRule | QuadraticRule:
     """The same rule without the fitted rows, where there is one and it is no larger than they are."""
     rows = distances.unit_rows
     if rows is None or rule.constant or rule.axes * rows.shape[1] ** 2 > rows.size:

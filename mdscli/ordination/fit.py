@@ -60,7 +60,6 @@ def fit(distances: Distances, options: Fitting, workers: Workers, seed: int = 0,
     if distances.is_weighted and not options.is_iterative:
         raise UsageError(f"--method {options.method} cannot weigh pairs. Use --method stress")
     count, landmarks = distances.shape[0], None
-    require_room_for_axes(count, options.axes)
     if size := landmark_count(distances, options):
         distances = distances.expecting(count * size)
         chosen = choose_landmarks(distances, size, np.random.default_rng(seed), workers)
@@ -77,7 +76,7 @@ def fit(distances: Distances, options: Fitting, workers: Workers, seed: int = 0,
     if solution.stress is not None:
         stress = Estimate(solution.stress)
     else:
-        stress = quality.map_stress(distances, points, options, seed, workers, solution.off_map)
+        stress = quality.map_stress(solution.distances or distances, points, options, seed, workers, solution.off_map)
         if search and search.sammon_stress is not None:
             search = replace(search, sammon_stress=stress.value**2)
     everyone = np.arange(count if solution.rule.needs_fitted_rows else 0)
@@ -125,6 +124,7 @@ def _fit_on_all_rows(
     distances: Distances, options: Fitting, workers: Workers, seed: int, thorough: bool
 ) -> tuple[Solution, Orientation]:
     if options.is_iterative:
+        require_room_for_axes(distances.shape[0], options.axes)
         solution = iterative(distances, options, seed, workers)
         return solution, iterative_axes(distances, solution.points, options, workers)
     if (rows := distances.euclidean_rows) is not None:

@@ -39,7 +39,7 @@ def fit_on_landmarks(
         raise PairError(error.reason, *rows[list(error.rows)].tolist()) from None
     except RowError as error:
         raise RowError(error.reason, int(rows[error.row])) from None
-    require_room_for_axes(count, solution.rule.axes // 2)
+    require_room_for_axes(count, max(options.axes, solution.rule.axes // 2))
     try:
         points = solution.rule.place(distances.subset(ALL, rows), workers)
     except PairError as error:

@@ -42,8 +42,8 @@ def conventional_signs(points: Floats) -> Orientation:
     """Makes each axis's largest magnitude positive. Where two tie, as on a grid, the first row's counts."""
     signs = np.ones(points.shape[1])
     for axis, values in enumerate(points.T):
-        sizes = np.abs(values)
-        signs[axis] = -1 if values[np.argmax(sizes >= sizes.max() * (1 - _TIED))] < 0 else 1
+        largest = max(values.max(), -values.min()) * (1 - _TIED)
+        signs[axis] = -1 if values[np.argmax((values >= largest) | (values <= -largest))] < 0 else 1
     return Orientation(np.diag(signs), np.zeros(len(signs)))
 
 

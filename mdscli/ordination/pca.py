@@ -14,6 +14,7 @@ from mdscli.model.arrays import Features, Floats, spans
 from mdscli.model.maps import Rule
 from mdscli.ordination.eigen import Spectrum, Symmetric, dense_is_faster
 from mdscli.ordination.krylov import Ends, Goal, krylov_ends
+from mdscli.ordination.shortcuts import FromGram
 from mdscli.ordination.tables import table_of
 from mdscli.workers import Workers
 
@@ -101,12 +102,14 @@ class Gram(Symmetric):
         """The rows' own points, and each row's squared distance from its point."""
         mean = self._table.mean
         products, squares = self._table.times_with_squares(np.column_stack([rule.weights, mean]))
-        squares += mean @ mean - 2 * products[:, -1]
-        points = np.empty((len(squares), rule.axes), order="F")  # so that each axis lies together in memory
-        for axis, values in enumerate(points.T):
-            np.subtract(products[:, axis], mean @ rule.weights[:, axis], out=values)
-            squares -= values * values
+        points, along_mean = products[:, :-1], products[:, -1]
+        points -= mean @ rule.weights
+        squares += mean @ mean - 2 * along_mean - np.einsum("ij,ij->i", points, points)
         return points, np.abs(squares, out=squares)
+
+    def distances(self) -> Distances | None:
+        """Those between the rows, if this matrix is theirs and has been formed."""
+        return FromGram(self._matrix) if self._is_formed and not self._is_tall else None
 
     @cached_property
     def _matrix(self) -> Floats:

@@ -8,6 +8,7 @@ from mdscli.distances.blocks import TILE, Distances, straight_lines
 from mdscli.model.arrays import Floats, Ints, upper_tiles
 from mdscli.model.report import Estimate
 from mdscli.options import Fitting
+from mdscli.ordination.shortcuts import for_stress
 from mdscli.ordination.solution import Caution
 from mdscli.ordination.stress.targets import targets_for
 from mdscli.workers import Workers
@@ -45,9 +46,10 @@ def map_stress(
     distances: Distances, points: Floats, options: Fitting, seed: int, workers: Workers, off_map: Floats | None = None
 ) -> Estimate:
     """Against the targets of `options.method`. `off_map` is `Solution.off_map`, which steadies an estimate."""
-    sampled = len(points) > EXACT_UP_TO
+    distances, sampled = for_stress(distances), len(points) > EXACT_UP_TO
     blocks = _sample(distances, points, off_map, seed, workers) if sampled else _all_pairs(distances, points, workers)
-    given, lengths = (np.concatenate(part) for part in list(zip(*blocks, strict=True))[:2])
+    given = np.concatenate([block.distances for block in blocks])
+    lengths = np.concatenate([block.lengths for block in blocks])
     if not given.size:
         return Estimate(0.0, sampled)
     some_weights = [block.weights for block in blocks if block.weights is not None]
@@ -95,7 +97,7 @@ def _sample(distances: Distances, points: Floats, off_map: Floats | None, seed: 
     """
     count = len(points)
     chances = np.full(count, 1 / count)
-    for sizes in (np.einsum("ij,ij->i", points, points), off_map):
+    for sizes in (np.square(points) @ np.ones(points.shape[1]), off_map):
         if sizes is not None and (total := sizes.sum()):
             chances += sizes / total
     draws = _stratified_draws(chances, np.random.default_rng(seed))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mdscli.distances.blocks import Distances
 from mdscli.model.arrays import Floats, Tile
 from mdscli.model.maps import Rule
 from mdscli.model.report import Eigenvalues, Search
@@ -29,6 +30,7 @@ class Solution:
     targets: Callable[[Tile], Floats] | None = None  # what the map's distances aim at, if not the distances
     weights: Callable[[Tile], Floats] | None = None  # how much each pair counted, if not all alike
     off_map: Floats | None = None  # for each row, how much of its squared distance from the centre the map lacks
+    distances: Distances | None = None  # the same ones, if the solver came by a quicker way to them
     inverted: bool = False  # a negative eigenvalue outweighs the largest, as it does for similarities
 
 

@@ -88,15 +88,15 @@ class DenseTable(Table):
         return product
 
     def times_with_squares(self, weights: Floats) -> tuple[Floats, Floats]:
-        product, squares = np.empty((self.count, weights.shape[1])), np.empty(self.count)
+        product, squares = np.empty((weights.shape[1], self.count)), np.empty(self.count)
 
         def fill(rows: slice) -> None:
             block = self._block(rows)
-            np.matmul(block, weights, out=product[rows])
+            np.matmul(weights.T, block.T, out=product[:, rows])  # faster this way round, for few columns
             np.einsum("ij,ij->i", block, block, out=squares[rows])
 
         self._each_block(fill)
-        return product, squares
+        return product.T, squares
 
     def transposed_times(self, vectors: Floats) -> Floats:
         blocks = self._row_blocks(least=4 * vectors.shape[1])
