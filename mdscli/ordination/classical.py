@@ -35,7 +35,9 @@ def principal_components(distances: Distances, rows: Features, options: Fitting,
         require_resolved(distances, points, spectrum.resolution)
     eigenvalues = Eigenvalues(padded(spectrum.filled(k), k).tolist(), gram.trace, positive_sum=gram.trace)
     cautions = tie_cautions(spectrum, k)
-    return Solution(points, rule, eigenvalues=eigenvalues, cautions=cautions, off_map=off_map, distances=gram.distances())
+    return Solution(
+        points, rule, eigenvalues=eigenvalues, cautions=cautions, off_map=off_map, distances=gram.distances()
+    )
 
 
 def classical(

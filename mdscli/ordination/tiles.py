@@ -9,9 +9,12 @@ import numpy as np
 
 from mdscli.distances.blocks import ALL, TILE, Distances
 from mdscli.model.arrays import Floats, Ints
+from mdscli.ordination.tile_loop import compiled_product
 from mdscli.workers import Workers
 
 _TILES_A_PART = 512
+COMPILED_FROM = 12_000  # rows: the compiled loop then saves more than it takes to load
+_COMPILED_WIDTH = 32  # vectors: BLAS is as fast with more
 _HINT_FROM = 4000  # rows
 _ROWS_A_HINT = 8
 
@@ -102,8 +105,10 @@ def _kept_tiles(distances: Distances, power: int, corners: Ints) -> Floats:
 
 
 def _part_product(distances: Distances, power: int, corners: Ints, kept: Floats | None, vectors: Floats) -> Floats:
-    total = np.zeros(vectors.shape)
     tiles = _tiles(distances, power, corners) if kept is None else kept
+    if len(vectors) >= COMPILED_FROM and vectors.shape[1] <= _COMPILED_WIDTH:
+        return compiled_product(tiles, corners, vectors)
+    total = np.zeros(vectors.shape)
     for (row, column), tile in zip(corners.tolist(), tiles, strict=True):
         rows, columns = slice(row, row + TILE), slice(column, column + TILE)
         tile = tile[: len(total) - row, : len(total) - column]
