@@ -146,11 +146,11 @@ def _measure_table(table: Table, job: Job) -> Measurement:
     if options.metric == "haversine":
         table = places.only_places(table, job)
     elif "metric" not in options.given:
-        places.refuse_flat_globe(table)
+        places.refuse_flat_globe(table, bool(options.transform))
     kept, rows, recipe = prepare(table, _recipe_without_steps(table, job), job)
     if options.metric == "minkowski":
         require_usable_power(recipe.power, [rows])
-    cautions.warn_of_dominance(table, rows, recipe, job.log)
+    cautions.warn_of_dominance(table, rows, recipe, bool(options.transform), job.log)
     draws = f", mean of {recipe.draws:,} draws" if recipe.draws > 1 else ""
     rarefying = [f"rarefied to {recipe.depth:,}"] if recipe.depth else []
     job.log.summary["distance"] = " → ".join([*rarefying, *options.transform, options.metric]) + draws

@@ -16,6 +16,12 @@ from mdscli.workers import Workers
 TILE = 256  # a tile and its few companions fit in a core's cache
 ALL = slice(None)
 
+# How much of a file is read before its pages are given back. Reading one value may map 2 MB around it.
+_MAPPED_BYTES, _SCATTERED_ROWS = 1 << 25, 4
+# A strip is small enough to reuse freed memory, as fresh pages cost more than their contents.
+_STRIP_CELLS, _STRIP_ROWS = 1 << 17, 16
+_BYTES_A_STRIP_CELL = 64  # with the strips that wait their turn, and their text
+
 
 class Distances(ABC):
     """The distances from some rows to some others, which are usually the same ones.
@@ -84,6 +90,7 @@ class Stored(Distances):
     """A matrix in memory or on disk."""
 
     values: Floats
+    is_frugal: bool = True  # give a file's pages back after each block, which bounds the memory but is slow
 
     @property
     def is_cheap(self) -> bool:
@@ -98,16 +105,15 @@ class Stored(Distances):
         return self.values.shape[0], self.values.shape[1]
 
     def block(self, rows: Index, columns: Index) -> Floats:
-        if not is_on_disk(self.values):
+        if not (self.is_frugal and is_on_disk(self.values)):
             return self._copy(rows, columns)
-        # Reading one value may map 2 MB around it, so pages are given back every few rows.
-        step = max(1, (1 << 22) // self.values.strides[0]) if isinstance(rows, slice) else 4
+        step = max(1, _MAPPED_BYTES // self.values.strides[0]) if isinstance(rows, slice) else _SCATTERED_ROWS
         positions, parts = np.arange(len(self.values))[rows], []
         for part in spans(len(positions), step):
             some = slice(positions[part][0], positions[part][-1] + 1) if isinstance(rows, slice) else positions[part]
             parts.append(self._copy(some, columns))
             release(self.values)
-        return np.concatenate(parts)
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def _copy(self, rows: Index, columns: Index) -> Floats:
         if isinstance(rows, slice) or isinstance(columns, slice):
@@ -208,8 +214,7 @@ def strips(distances: Distances, workers: Workers, title: str) -> Iterator[tuple
     """Whole rows, from the top."""
     height, width = distances.shape
     workers = workers.local if distances.is_local else workers
-    # Small enough to reuse freed memory, as fresh pages cost more than their contents.
-    cells = min(max(1 << 17, 16 * width), workers.memory // (64 * workers.slots))
+    cells = min(max(_STRIP_CELLS, _STRIP_ROWS * width), workers.memory // (_BYTES_A_STRIP_CELL * workers.slots))
     shared, parts = workers.share(distances), spans(height, max(1, min(TILE, cells // width)))
     return zip(parts, workers.run(block_of, [(shared, rows, ALL) for rows in parts], title), strict=True)
 
@@ -222,7 +227,8 @@ def whole(distances: Distances, workers: Workers) -> Floats:
     sides = spans(count, TILE)
     tasks = [(shared, rows, slice(rows.start, count)) for rows in sides]
     for rows, block in zip(sides, workers.run(block_of, tasks, "Distances"), strict=True):
-        square[rows, rows.start :], square[rows.start :, rows] = block, block.T
+        square[rows, rows.start :] = block
+        square[rows.start :, rows] = block.T
     return square
 
 

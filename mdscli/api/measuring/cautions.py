@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from mdscli.distances.metrics import metric_of
 from mdscli.distances.rows import dense, each, is_sparse, row_sums, rows_holding, stored
 from mdscli.distances.scaling import column_means
 from mdscli.errors import quoted
@@ -16,8 +15,9 @@ from mdscli.model.maps import axis_names
 from mdscli.model.recipe import Recipe
 
 _DOMINANT = 0.9  # a feature's share
-_SAMPLED_CELLS = 1 << 20
+_SAMPLED_CELLS = 1 << 19
 _LEAST_SAMPLED_ROWS = 200
+_LONG_NUMBER, _MOSTLY_DISTINCT = 10_000, 0.9
 
 _FOLLOWS = 0.8  # a rank correlation
 _FEWEST_ROWS = 10  # with fewer, chance gives such a correlation too often
@@ -30,32 +30,35 @@ _OF_SHARES = ("jensenshannon", "weighted-unifrac", "normalized-unifrac")
 _OF_PRESENCE = ("jaccard", "unifrac")
 
 
-def warn_of_dominance(table: Table, rows: Features, recipe: Recipe, log: Log) -> None:
+def warn_of_dominance(table: Table, rows: Features, recipe: Recipe, is_transformed: bool, log: Log) -> None:
     """For the metrics that a column's unit sways. Under the abundance metrics, common species are meant to count."""
     if len(table.features) < 2 or table.is_map:
         return
-    sample = rows[:: rows.shape[0] // max(rows_holding(_SAMPLED_CELLS, rows), _LEAST_SAMPLED_ROWS) + 1]
-    power = {"manhattan": 1, "minkowski": recipe.power}.get(str(recipe.metric), 2)
-    if recipe.metric == "euclidean" or (recipe.metric in ("cosine", "correlation") and not is_sparse(rows)):
-        parts, what = _variances(sample), "the variance"
-    elif recipe.metric in ("manhattan", "minkowski", "chebyshev"):
-        parts, what = _differences(sample, power), "the differences between rows"
+    sample_size = max(rows_holding(_SAMPLED_CELLS, rows), _LEAST_SAMPLED_ROWS)
+    sample = rows[:: rows.shape[0] // sample_size + 1]
+    powers = {"manhattan": 1, "chebyshev": 2, "minkowski": recipe.power}
+    if recipe.metric in powers:
+        parts, what = _differences(sample, powers[recipe.metric]), "the differences between rows"
+    elif recipe.metric == "euclidean" or (recipe.metric in ("cosine", "correlation") and not is_sparse(rows)):
+        parts, what = _variances(sample), "the variance"  # on sparse unit rows, zscore would fill the zeros in
     else:
         return
     column = int(parts.argmax())
     if parts[column] <= _DOMINANT * parts.sum():
         return
-    name, after = (
-        table.features[column],
-        " after the others" if len(recipe.steps) > len(metric_of(recipe).steps) else "",
-    )
-    advice = f"--transform zscore{after} gives every feature the same weight"
-    if not np.nan_to_num(dense(table.values[:_SAMPLED_ROWS, [column]]) % 1).any():
-        advice = (
-            f"If it is a serial number or a code, leave it out with --exclude {shlex.quote(name)}; otherwise {advice}"
-        )
-    share = parts[column] / parts.sum()
+    name, share = table.features[column], parts[column] / parts.sum()
+    advice = f"--transform zscore{' after the others' if is_transformed else ''} gives every feature the same weight"
+    if _may_be_serial(dense(table.values[:_SAMPLED_ROWS, [column]])):
+        advice = f"If it only numbers the rows, leave it out with --exclude {shlex.quote(name)}; otherwise {advice}"
     log.warnings.append(f"{quoted(name)} holds {share:.1%} of {what}, so the distances show little else. {advice}")
+
+
+def _may_be_serial(values: Floats) -> bool:
+    """Whole numbers that are all long, or that hardly repeat."""
+    values = values[~np.isnan(values)]
+    if not values.size or (values % 1).any():
+        return False
+    return bool(values.min() >= _LONG_NUMBER or len(np.unique(values)) > _MOSTLY_DISTINCT * len(values))
 
 
 def _variances(rows: Features) -> Floats:

@@ -54,7 +54,7 @@ def _describe(table: Table, job: Job) -> None:
     job.log.summary["features"] = f"{latitude}, {longitude}" + ("" if is_plain else ", as latitude and longitude")
 
 
-def refuse_flat_globe(table: Table) -> None:
+def refuse_flat_globe(table: Table, is_transformed: bool) -> None:
     """Degrees taken as plane coordinates stretch the map, and tear it at the date line."""
     if len(table.features) != 2 or table.is_map:
         return
@@ -63,7 +63,8 @@ def refuse_flat_globe(table: Table) -> None:
         return
     sizes = np.fmax.reduce(np.abs(dense(table.values)), initial=0)
     if sizes[latitudes[0]] <= 90 and sizes[longitudes[0]] <= 360:
+        on_globe = "--metric haversine" + (", without --transform," if is_transformed else "")
         raise DataError(
             f"{table.sheet.source}: {quoted(table.features[0])} and {quoted(table.features[1])} look like places on "
-            "the globe. --metric haversine measures them in kilometres, and --metric euclidean as plain numbers"
+            f"the globe. {on_globe} measures them in kilometres, and --metric euclidean as plain numbers"
         )
