@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-oldest lint bench gallery clean
+.PHONY: demo test test-oldest lint bench gallery keywords clean
 .NOTPARALLEL:
 
 demo: $(VENV)/has-core
@@ -31,6 +31,10 @@ bench: $(VENV)/has-bench
 # Redraws the figures in docs/ by the commands shown beside them.
 gallery: $(VENV)/has-core
 	sed -n '/^```sh$$/,/^```$$/p' docs/gallery.md | grep -v '^```' | PATH="$(abspath $(BIN)):$$PATH" sh -e
+
+# Spells out the declared options for editors. Run it after changing one.
+keywords: $(VENV)/has-core
+	$(BIN)/python scripts/keyword_types.py > mdscli/api/keyword_types.py
 
 clean:
 	rm -rf $(VENV) build out.csv 欧式距离.png

@@ -51,8 +51,9 @@ def test_the_tutorials_numbers():
 
 def test_the_python_example():
     names = {}
-    exec(*blocks("python.md", "python"), names)
+    exec("".join(blocks("python.md", "python")), names)
     assert names["result"].report["n"] == 30
+    assert names["accuracy"] > 0.9
 
 
 @pytest.mark.parametrize("page, kind", [("input.md", "table"), ("matrices.md", "matrix")])

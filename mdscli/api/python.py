@@ -1,11 +1,12 @@
 """The Python functions. They take the command line's options as keywords, and return what it writes."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from mdscli.api import embed as embedding
 from mdscli.api.calls import calling
 from mdscli.api.compare import compare_table
+from mdscli.api.keyword_types import CompareOptions, DistanceOptions, EmbedOptions, PermanovaOptions
 from mdscli.api.keywords import takes
 from mdscli.api.measure import measure, read, require_few_enough
 from mdscli.api.permanova import permanova_table
@@ -28,7 +29,7 @@ Data: TypeAlias = Any
 
 
 @takes(commands.DISTANCE)
-def distance(data: Data, **options: Any) -> "DataFrame":
+def distance(data: Data, **options: Unpack[DistanceOptions]) -> "DataFrame":
     """The distances between the rows of a file, DataFrame or array: a square DataFrame, indexed by id.
 
     A row that was left out is NaN throughout. Warnings are also in `.attrs["warnings"]`.
@@ -50,21 +51,21 @@ def distance(data: Data, **options: Any) -> "DataFrame":
 
 
 @takes(commands.EMBED)
-def embed(data: Data, k: float | None = None, **options: Any) -> Result:
+def embed(data: Data, k: float | None = None, **options: Unpack[EmbedOptions]) -> Result:
     """A map with `k` axes of a table or distance matrix, given as a file, DataFrame or array."""
-    with calling(Options.of(options | {"k": k})) as job:
+    with calling(Options.of({**options, "k": k})) as job:
         measurement = measure(read(data, job), job)
         saved = embedding.embed(measurement, job, thorough=True)
     return Result(saved, measurement, job.options, job.log)
 
 
 @takes(PERMANOVA)
-def permanova(data: Data, terms: str | Sequence[str] | None = None, **options: Any) -> "DataFrame":
+def permanova(data: Data, terms: str | Sequence[str] | None = None, **options: Unpack[PermanovaOptions]) -> "DataFrame":
     """Whether groups or covariates explain the distances: the table that `mdscli permanova` writes.
 
     `.attrs["result"]` says it in one sentence. Warnings are also in `.attrs["warnings"]`.
     """
-    testing = Testing.of(options | {"terms": terms})
+    testing = Testing.of({**options, "terms": terms})
     with calling(Options.of(options)) as job:
         table = permanova_table(data, testing, job)
     table.attrs.update(result=job.log.summary["result"], warnings=job.log.warnings)
@@ -72,7 +73,7 @@ def permanova(data: Data, terms: str | Sequence[str] | None = None, **options: A
 
 
 @takes(COMPARE)
-def compare(a: Data, b: Data, **options: Any) -> "DataFrame":
+def compare(a: Data, b: Data, **options: Unpack[CompareOptions]) -> "DataFrame":
     """How well two matrices, tables or maps agree, with rows matched by id: the table that `mdscli compare` writes.
 
     `.attrs["result"]` says it in one sentence. Warnings are also in `.attrs["warnings"]`.

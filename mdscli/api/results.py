@@ -3,13 +3,14 @@
 from dataclasses import replace
 from functools import cached_property
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from mdscli.api.calls import calling
 from mdscli.api.embed import scored
 from mdscli.api.job import started
+from mdscli.api.keyword_types import PlotOptions, ProjectOptions
 from mdscli.api.keywords import takes
 from mdscli.api.measure import Measurement
 from mdscli.api.project import project
@@ -61,13 +62,13 @@ class Result:
         return report_dict(_report_of(self._scored))
 
     @takes(commands.PROJECT)
-    def project(self, new: "Data", **options: Any) -> "DataFrame":
+    def project(self, new: "Data", **options: Unpack[ProjectOptions]) -> "DataFrame":
         """The coordinates of new rows on this map. Features are matched by name; an array's, by order."""
         with calling(Options.of(options), self.warnings) as job:
             return _frame(project(self._saved, new, job), job.log)
 
     @takes(commands.PLOT_RESULT)
-    def plot(self, *, ax: "Axes | None" = None, **options: Any) -> "Figure":
+    def plot(self, *, ax: "Axes | None" = None, **options: Unpack[PlotOptions]) -> "Figure":
         """The figure that `mdscli plot` draws: a new one that belongs to no window, or the one that holds `ax`."""
         from mdscli.api.plot import figure_of
 

@@ -20,12 +20,13 @@ from mdscli.cli.plot import plot
 from mdscli.cli.project import project
 from mdscli.errors import MdsError, UsageError
 
-_HELP = """Multidimensional scaling: from a table or distances to coordinates and a figure.
+_HELP = """Multidimensional scaling: from a table or distances to coordinates, a figure and a test.
 
 Examples:
   mdscli embed iris.data -k 2 -o out.csv
   mdscli plot out.csv -o map.png
   mdscli distance iris.data --metric manhattan | mdscli embed | mdscli plot
+  mdscli permanova counts.csv --metric bray --metadata plots.csv --terms habitat
 
 """
 _COMPLETION = """
@@ -39,6 +40,11 @@ class _Commands(click.Group):
         formatter.write(_HELP)
         super().format_help(ctx, formatter)
         formatter.write(_COMPLETION)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """In the order of a study, each with the whole first line of its help."""
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, (each.help or "").partition("\n")[0]) for name, each in self.commands.items()])
 
     def invoke(self, ctx: click.Context) -> None:
         try:

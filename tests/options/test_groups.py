@@ -1,7 +1,8 @@
 import inspect
+import runpy
 
 import pytest
-from support import iris
+from support import ROOT, iris
 
 import mdscli
 from mdscli.cli.main import mdscli as command_line
@@ -45,3 +46,8 @@ def test_both_faces_have_every_option(name):
         assert option.name in inspect.signature(function).parameters
         assert f"\n{option.name} : " in function.__doc__
         assert option.name in {parameter.name for parameter in command_line.commands[name].params}
+
+
+def test_the_keyword_types_are_up_to_date(capsys):
+    runpy.run_path(str(ROOT / "scripts" / "keyword_types.py"))
+    assert (ROOT / "mdscli/api/keyword_types.py").read_text() == capsys.readouterr().out, "run `make keywords`"
