@@ -1,4 +1,4 @@
-"""Prints mdscli/api/keyword_types.py. Editors and type checkers do not run code, so they need the keywords spelt out."""
+"""Prints mdscli/api/keyword_types.py. Editors and type checkers run no code, so they need it spelt out."""
 
 from mdscli.options import commands, testing
 
@@ -12,7 +12,7 @@ TYPES = {
     "PlotOptions": (commands.PLOT_RESULT, None, ()),
 }
 
-print('''"""The Python functions' keywords, for editors and type checkers. `make keywords` writes this from the options."""
+print('''"""The keywords, for editors and type checkers. `make keywords` writes this from the options."""
 
 from __future__ import annotations
 

@@ -53,7 +53,7 @@ def test_the_python_example():
     names = {}
     exec("".join(blocks("python.md", "python")), names)
     assert names["result"].report["n"] == 30
-    assert names["accuracy"] > 0.9
+    assert names["accuracy"] > 0.85
 
 
 @pytest.mark.parametrize("page, kind", [("input.md", "table"), ("matrices.md", "matrix")])

@@ -1,4 +1,4 @@
-"""The Python functions' keywords, for editors and type checkers. `make keywords` writes this from the options."""
+"""The keywords, for editors and type checkers. `make keywords` writes this from the options."""
 
 from __future__ import annotations
 

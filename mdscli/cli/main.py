@@ -55,7 +55,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[compare, distance, embed, permanova, plot, project],
+    commands=[embed, plot, distance, permanova, compare, project],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="mdscli %(version)s")

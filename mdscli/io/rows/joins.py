@@ -9,7 +9,7 @@ from mdscli.io.rows.lists import read_ids, with_ids, with_labels
 from mdscli.io.rows.metadata import Metadata, joined, read_metadata
 from mdscli.io.rows.where import Data, selected
 from mdscli.io.streams import source_name
-from mdscli.model.datasets import Rows
+from mdscli.model.datasets import Dataset, Rows
 from mdscli.model.log import Log
 from mdscli.options import Joining, Roles
 from mdscli.options.rules import ColumnName
@@ -45,6 +45,9 @@ class Joins:
         return roles
 
     def applied(self, dataset: Data, roles: Roles, budget: int, log: Log) -> Data:
+        return selected(replace(dataset, rows=self.joined_rows(dataset, roles, log)), self.options.where, budget, log)
+
+    def joined_rows(self, dataset: Dataset, roles: Roles, log: Log) -> Rows:
         rows, source = dataset.rows, dataset.sheet.source
         if self.options.ids is not None and self.ids is not None:
             rows = with_ids(rows, source, self.ids, source_name(self.options.ids))
@@ -58,7 +61,7 @@ class Joins:
             rows = replace(rows, carried={label: rows.metadata[label].cells} | others, label=label)
         if id_name in rows.metadata:
             rows = _renamed(rows, id_name)
-        return selected(replace(dataset, rows=rows), self.options.where, budget, log)
+        return rows
 
     def _in_metadata(self, wanted: ColumnName | None) -> str | None:
         """The metadata's spelling of this name, if it has such a column besides its ids."""
