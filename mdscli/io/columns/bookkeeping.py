@@ -14,10 +14,10 @@ from mdscli.model.sheet import Sheet
 
 # Among thousands of genes some would show any pattern by chance, and nobody keeps the books in their midst.
 EDGE_COLUMNS = 15
-FEWEST_ROWS = 5
-PEER_RATIO = 20
+FEWEST_ROWS = 5  # fewer values show no pattern
+PEER_RATIO = 20  # numbers within this factor are of about one size
 NARROW = 0.01  # student numbers share their first digits, as few measurements do
-SCATTER = 10
+SCATTER = 10  # times the range that numbering the rows would need
 YEARS = (1900, 2100)
 
 
@@ -53,6 +53,7 @@ def find_bookkeeping(sheet: Sheet, columns: Sequence[int]) -> dict[int, Finding]
 
 
 def _examine(sheet: Sheet, names: list[str], column: int, is_leading: bool) -> Finding | None:
+    """A plain name decides, a vague one lowers the evidence that is needed, and otherwise the values speak."""
     name, values = names[column], _possible_numbering(sheet, column)
     if values is None:
         return None

@@ -11,7 +11,7 @@ from mdscli.io.columns.axes import axis_columns, foreign_axes
 from mdscli.io.columns.bookkeeping import find_bookkeeping
 from mdscli.io.columns.headers import known_header, with_implied_header
 from mdscli.io.columns.names import as_typed, listed_columns, numbered_alike, positional_names
-from mdscli.io.columns.vocabulary import FEATURE_ID, UBIQUITOUS_GENE, Named, named_like_key
+from mdscli.io.columns.vocabulary import FEATURE_ID, UBIQUITOUS_GENE, Named, named_like_id, named_like_key
 from mdscli.io.transposing import transposed
 from mdscli.model.log import Log
 from mdscli.model.sheet import Sheet
@@ -19,7 +19,8 @@ from mdscli.options import Roles
 from mdscli.options.roles import RANKS
 from mdscli.options.rules import ColumnNames
 
-MOST = 0.8
+MOST = 0.8  # of the ids or names must fit a pattern
+UNEVENNESS = 0.3  # of an instrument's steps
 CELLS_TO_JUDGE = 200
 
 
@@ -31,17 +32,17 @@ def with_samples_in_rows(sheet: Sheet, transpose: bool | None, roles: Roles, log
     feature_column = _feature_column(sheet)
     if transpose:
         return _transposed(sheet, feature_column, roles, log)
-    if feature_column is None:
-        return sheet, roles
+    return sheet, roles if feature_column is None else _for_genes_in_rows(sheet, feature_column, roles)
+
+
+def _for_genes_in_rows(sheet: Sheet, feature_column: int, roles: Roles) -> Roles:
+    """A map of the genes or taxa themselves is measured by the samples, not by their annotation."""
     names = sheet.names or []
-    annotation = [names[column] for column in Named.ANNOTATION.among(names, range(len(names)))]
-    wanted = {
-        str(part).casefold() for option in (roles.features, roles.include) for part in listed_columns(names, option)
-    }
-    reserved = [name for name in annotation if name.casefold() not in wanted]
-    # The rows may be nested ranks, whose sums are what the user has asked to map.
+    asked = {*_in_header(sheet, roles.features), *_in_header(sheet, roles.include)}
+    annotation = [names[column] for column in Named.ANNOTATION.among(names, range(len(names))) if column not in asked]
+    # Rows of nested ranks sum up each other, and the user has asked to map them.
     is_nested = any("|" in cell for cell in _some_cells(sheet, feature_column))
-    return sheet, replace(roles, reserved=(*roles.reserved, *reserved), no_totals=roles.no_totals or is_nested)
+    return replace(roles, reserved=(*roles.reserved, *annotation), no_totals=roles.no_totals or is_nested)
 
 
 def refuse_samples_in_columns(sheet: Sheet) -> None:
@@ -69,12 +70,14 @@ def _feature_column(sheet: Sheet) -> int | None:
     if header := known_header(sheet.names):
         return header.id_column if header.samples_in_columns else None
     column = 1 if patterns.counts_rows(sheet.column(0)) and 1 in sheet.text_columns else 0
-    cells = _some_cells(sheet, column)
+    name, cells = sheet.names[column] if sheet.names else "", _some_cells(sheet, column)
+    if named_like_key(name) and not named_like_id(name) and not Named.FEATURES.fits(name):
+        return None  # a customer_id may be a hash too
     if sum(map(bool, map(FEATURE_ID.fullmatch, cells))) >= MOST * len(cells):
         return column
     if not patterns.hardly_repeats(cells):
         return None
-    if sheet.names and Named.FEATURES.fits(sheet.names[column]):
+    if Named.FEATURES.fits(name):
         return column
     if column not in sheet.text_columns:
         return None
@@ -136,8 +139,9 @@ def _name_column(sheet: Sheet) -> int | None:
         return 0
     if numbered_alike(sheet.names, 0):
         return None
-    is_in_order = patterns.rises(first) or patterns.rises(-first)
-    return 0 if is_in_order or 0 in find_bookkeeping(sheet, [0, *range(1, min(sheet.width, 10))]) else None
+    steps = np.diff(first)
+    is_evenly_spaced = len(steps) > 1 and steps[0] != 0 and np.allclose(steps, steps[0], rtol=UNEVENNESS)
+    return 0 if is_evenly_spaced or 0 in find_bookkeeping(sheet, range(sheet.width)) else None
 
 
 def _samples(sheet: Sheet, name_column: int | None, is_plain: bool) -> list[int]:

@@ -56,7 +56,10 @@ def test_a_map_of_genes_is_read_back_without_a_question(cli):
     assert cli.embed("map.csv")[1]["n"] == 6
 
 
-@pytest.mark.parametrize("first", [{"taxon": ["oak", "fir"] * 3}, {"species": list("abcdef")}])
+@pytest.mark.parametrize(
+    "first",
+    [{"taxon": ["oak", "fir"] * 3}, {"species": list("abcdef")}, {"buyer_id": [f"{row:a>32}" for row in range(6)]}],
+)
 def test_other_tables_are_taken_as_they_lie(cli, first):
     assert cli.square(saved(first)) == distances(COUNTS.T)
 
@@ -64,6 +67,11 @@ def test_other_tables_are_taken_as_they_lie(cli, first):
 @pytest.mark.parametrize("first", [{}, {"Wellenlänge": np.arange(6) * 2.5 + 400}, {"trait": list("abcdef")}])
 def test_the_first_column_names_the_rows_unless_it_is_a_sample(cli, first):
     assert cli.square(f"{saved(first)} --transpose") == distances(COUNTS)
+
+
+def test_a_sample_that_the_rows_are_sorted_by_is_a_sample(cli):
+    samples = SAMPLES.assign(gut=[900, 400, 90, 35, 8, 2])
+    assert cli.square(f"{saved({}, samples=samples)} --transpose") == distances(samples.to_numpy())
 
 
 def test_options_may_name_the_columns_as_they_lie(cli):
