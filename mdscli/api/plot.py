@@ -7,15 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from mdscli.api import draw
-from mdscli.api.diagnose import scree_of, shepard_of
-from mdscli.api.embed import embed
 from mdscli.api.explain import explained
 from mdscli.api.job import Job
 from mdscli.api.measure import Measurement, measure, read
-from mdscli.api.permanova import group_test
 from mdscli.errors import MdsError, UsageError
 from mdscli.figures.columns import Columns
-from mdscli.figures.diagnostics import scree_scene, shepard_scene
 from mdscli.figures.maps import map_scene
 from mdscli.figures.scene import Scene
 from mdscli.figures.views import View
@@ -46,15 +42,21 @@ def scene_of_input(
     dataset = read(data, job, foreign_maps=True)
     columns = _columns(dataset, style, job, on_page)
     if isinstance(dataset, Table) and dataset.is_map:
-        fits = [_as_it_is(dataset, report_file, job)]
-    elif report_file is not None:
+        return _scene([_as_it_is(dataset, report_file, job)], dataset, columns, style, job.log, on_page)
+    if report_file is not None:
         raise UsageError(f"--fit describes coordinates, but {dataset.sheet.source} has no column MDS1")
-    else:
-        if "k" not in job.options.fitting.given:
-            job = job.but(fitting=replace(job.options.fitting, k=max([2, *style.axes])))
-        jobs = [job.but(measuring=measuring) for measuring in metrics]
-        fits = _compared(dataset, jobs) if len(jobs) > 1 else [_fitted(dataset, job)]
-    return _scene(fits, dataset, columns, style, job.log, on_page)
+    if "k" not in job.options.fitting.given:
+        job = job.but(fitting=replace(job.options.fitting, k=max([2, *style.axes])))
+    if len(metrics) == 1 or isinstance(dataset, Matrix):  # which refuses any metric
+        return _scene([_fitted(dataset, job)], dataset, columns, style, job.log, on_page)
+
+    # Each metric has a log of its own, so that what the user is told of a fit can name it.
+    jobs = [replace(job.but(measuring=measuring), log=Log()) for measuring in metrics]
+    scene = _scene([_fitted_among_others(dataset, each) for each in jobs], dataset, columns, style, job.log, on_page)
+    for letter, each in zip(ascii_lowercase, jobs, strict=False):
+        job.log.summary[f"({letter})"] = "; ".join(each.log.summary.values())
+        job.log.warnings += [f"under {each.options.measuring.metric}: {text}" for text in each.log.warnings]
+    return scene
 
 
 def figure_of(
@@ -102,40 +104,37 @@ def _as_it_is(table: Table, report_file: Path | None, job: Job) -> Fitted:
 
 
 def _fitted(dataset: Table | Matrix, job: Job) -> Fitted:
-    if isinstance(dataset, Table) and dataset.categories and job.options.measuring.metric != "gower":
-        dataset = replace(dataset, categories={})  # they were read for another panel's sake
+    from mdscli.api.embed import embed  # the solvers take a while to load, and coordinates need none
+
     measurement = measure(dataset, job)
     return Fitted(embed(measurement, job, thorough=False).embedding, measurement, job, is_explained=True)
 
 
-def _compared(dataset: Table | Matrix, jobs: list[Job]) -> list[Fitted]:
-    """A fit for each metric. What the user is told of a fit names its metric."""
-    fits, summaries = [], []
-    for job in jobs:
-        metric, own = job.options.measuring.metric, Log()
-        try:
-            fits.append(_fitted(dataset, replace(job, log=own))._replace(job=job))
-        except MdsError as error:
-            if isinstance(dataset, Matrix):
-                raise
-            raise type(error)(f"under {metric}: {error}") from None
-        summaries.append(own.summary)
-        job.log.warnings.extend(f"under {metric}: {warning}" for warning in own.warnings)
-    for letter, summary in zip(ascii_lowercase, summaries, strict=False):
-        jobs[0].log.summary[f"({letter})"] = "; ".join(summary.values())
-    return fits
+def _fitted_among_others(table: Table, job: Job) -> Fitted:
+    metric = job.options.measuring.metric
+    try:
+        return _fitted(table if metric == "gower" else replace(table, categories={}), job)
+    except MdsError as error:
+        raise type(error)(f"under {metric}: {error}") from None
 
 
 def _scene(fits: list[Fitted], dataset: Dataset, columns: Columns, style: Style, log: Log, on_page: bool) -> Scene:
-    if style.kind == "scree":
-        return scree_scene([scree_of(each.embedding, each.measurement, each.job) for each in fits], style)
-    if style.kind == "shepard":
-        shepards = [shepard_of(each.embedding, each.measurement, each.job) for each in fits]
-        return shepard_scene(shepards, dataset.rows, style, on_page)
+    if style.kind != "scatter":
+        return _diagnostic_scene(fits, dataset, style, on_page)
     first, *others = (_view(each, dataset, columns, style, on_page) for each in fits)
     return map_scene(
         [first, *(draw.turned_to_match(view, first) for view in others)], dataset.rows, columns, style, log
     )
+
+
+def _diagnostic_scene(fits: list[Fitted], dataset: Dataset, style: Style, on_page: bool) -> Scene:
+    from mdscli.api.diagnose import scree_of, shepard_of
+    from mdscli.figures.diagnostics import scree_scene, shepard_scene
+
+    if style.kind == "scree":
+        return scree_scene([scree_of(each.embedding, each.measurement, each.job) for each in fits], style)
+    shepards = [shepard_of(each.embedding, each.measurement, each.job) for each in fits]
+    return shepard_scene(shepards, dataset.rows, style, on_page)
 
 
 def _view(fitted: Fitted, dataset: Dataset, columns: Columns, style: Style, on_page: bool) -> View:
@@ -150,4 +149,6 @@ def _view(fitted: Fitted, dataset: Dataset, columns: Columns, style: Style, on_p
         return view
     if measurement is None:
         raise UsageError("--test needs the distances: give the table or matrix itself, not its coordinates")
+    from mdscli.api.permanova import group_test
+
     return replace(view, test=group_test(measurement, groups, job))

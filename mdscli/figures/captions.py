@@ -71,27 +71,30 @@ def _test_lines(view: View) -> list[str]:
 def comparison(view: View, report: Report) -> list[str]:
     """The caption of one among several metrics."""
     fit = f"{sum(view.shares):.1%} explained" if view.shares else fit_text(report)
-    fit += ", inflated by negative eigenvalues" * view.has_inflated_shares
-    agreement = [] if view.disparity is None else [f"Procrustes m² = {view.disparity:.3f} against (a)"]
-    return [f"{method_text(report)}; {fit}", *agreement, *_test_lines(view)]
+    agreement = "" if view.disparity is None else f"; m² = {view.disparity:.3f}"
+    return [fit + "*" * view.has_inflated_shares + agreement, *_test_lines(view)]
 
 
 def map_caption(views: list[View]) -> list[str]:
     first = views[0]
-    if first.report is None or len(views) > 1:
+    if first.report is None:
         return []
+    if len(views) > 1:
+        return [method_text(first.report)]
     return [heading(first.report, "" if first.shares else fit_text(first.report)), *_test_lines(first)]
 
 
 def map_notes(views: list[View], columns: Columns, style: Style) -> list[str]:
     """What a reader could not tell from the marks alone."""
     notes, first = [], views[0]
+    if any(view.has_inflated_shares for view in views):
+        notes.append("*" * (len(views) > 1) + INFLATED)
     if len(views) > 1:
-        notes.append("Maps are turned to match (a). Procrustes m² is 0 for the same shape, and at most 1.")
+        notes.append("Maps are turned to match (a); Procrustes m² is how much they still differ from it, from 0 to 1.")
     elif first.report and first.report.aligned:
         notes.append("The axes are turned to match an earlier map.")
-    if len(views) == 1 and first.has_inflated_shares:
-        notes.append(INFLATED)
+    if len(first.axis_names) == 1:
+        notes.append("The vertical spread only keeps the points apart.")
     if style.outline_kind:
         notes.append(OUTLINES[style.outline_kind].meaning)
     if columns.path:

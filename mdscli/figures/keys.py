@@ -78,6 +78,7 @@ def _colouring(column: Column, style: Style, needs_groups: bool, log: Log) -> Ke
 
     distinct = np.unique(values[~np.isnan(values)])
     is_dates = column.numbers is None and dates_of(column) is not None
+    needs_groups = needs_groups and len(distinct) <= len(values) / 2  # values that hardly repeat are no groups
     is_many = len(distinct) > (MOST_GROUPS if needs_groups else _MOST_STEPS)
     if style.color_scale == "continuous" or is_many or (is_dates and not needs_groups and len(distinct) > 1):
         return _colour_bar(title, values, is_dates, style.palette)

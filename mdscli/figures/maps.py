@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from mdscli.errors import DataError, UsageError, quoted
+from mdscli.errors import DataError, UsageError, listed, quoted
 from mdscli.figures import captions
 from mdscli.figures.columns import Columns
 from mdscli.figures.keys import MOST_GROUPS, Groups, groups_of, keys_of
 from mdscli.figures.labels import NAMED_UP_TO, require_few_names, with_explanation, with_names
-from mdscli.figures.ordered import values_of
-from mdscli.figures.outlines import with_outlines, with_paths
-from mdscli.figures.palettes import distinct_colours
+from mdscli.figures.ordered import steps_of, values_of
+from mdscli.figures.outlines import tinted, with_outlines, with_paths
+from mdscli.figures.palettes import GREY, distinct_colours
 from mdscli.figures.panels import as_strips, bounds_of, facets_of, framed_alike
 from mdscli.figures.scene import ColourBar, Key, Panel, Scene
 from mdscli.figures.views import View
@@ -26,6 +26,7 @@ def map_scene(
     views: list[View], rows: Rows, columns: Columns, style: Style, log: Log, named: Mask | None = None
 ) -> Scene:
     """Several views are the same rows under several metrics. `named` says which rows show their ids, by default."""
+    _require_axes(views[0], style)
     has_ids = rows.given_ids is not None
     shown = np.flatnonzero(np.logical_or.reduce([view.placed for view in views]))
     if not shown.size:
@@ -40,8 +41,20 @@ def map_scene(
 
     needs_groups = bool(style.outline_kind or views[0].test) and columns.group is None
     colours, shapes = keys_of(columns.color, columns.shape, style, needs_groups, log)
-    panels = _panels(views, columns, colours, style, log)
-    panels = [with_names(panel, rows, named) for panel in panels]
+    key = colours if isinstance(colours, Key) else None
+    places = range(len(views)) if len(views) > 1 else [None]
+    panels_by_view = [_panels(view, place, columns, key) for view, place in zip(views, places, strict=True)]
+    panels = [panel for own in panels_by_view for panel in own]
+    if style.outline_kind:
+        groups = _outlined_groups(columns.group, colours, rows.count)
+        panels = [with_outlines(panel, style.outline_kind, groups, key, log) for panel in panels]
+        panels = panels if style.outline_kind == "spider" else tinted(panels)
+    if columns.path:
+        subjects, times = groups_of(columns.path), _times(columns.order, rows.count)
+        panels = [with_paths(panel, subjects, times, key) for panel in panels]
+    views_by_panel = [view for view, own in zip(views, panels_by_view, strict=True) for _ in own]
+    panels = [with_names(with_explanation(*pair), rows, named) for pair in zip(panels, views_by_panel, strict=True)]
+
     is_map = len(views[0].axis_names) > 1
     return Scene(
         framed_alike(panels, is_map),
@@ -60,62 +73,50 @@ def map_scene(
     )
 
 
-def _panels(
-    views: list[View], columns: Columns, colours: Key | ColourBar | None, style: Style, log: Log
-) -> list[Panel]:
-    axes, key = len(views[0].axis_names), colours if isinstance(colours, Key) else None
+def _require_axes(view: View, style: Style) -> None:
+    axes = len(view.axis_names)
     if axes != 2:
         style.forbid(["ellipse", "outline"], "needs a map of two axes")
-    if axes == 1 and (columns.path or views[0].arrows or views[0].species):
+    if axes == 1 and (style.path is not None or view.arrows or view.species):
         raise UsageError("paths, arrows and species need a map of two axes or three")
-    groups = _outlined_groups(columns, colours, len(views[0].points)) if style.outline_kind else None
-    paths = (groups_of(columns.path), _times(columns.path, columns.order, log)) if columns.path else None
-
-    panels = []
-    for place, view in enumerate(views):
-        whole = _whole_panel(view)
-        if len(views) > 1 and view.report:
-            title, caption = captions.panel_title(view.report, place), captions.comparison(view, view.report)
-            whole = replace(whole, title=title, caption=caption)
-        whole = as_strips(whole, key) if axes == 1 else whole
-        for panel in [whole] if columns.facet is None else facets_of(whole, columns.facet):
-            if style.outline_kind and groups:
-                panel = with_outlines(panel, style.outline_kind, groups, key, log)
-            if paths:
-                panel = with_paths(panel, *paths, key)
-            panels.append(with_explanation(panel, view))
-    return panels
 
 
-def _whole_panel(view: View) -> Panel:
+def _panels(view: View, place: int | None, columns: Columns, colours: Key | None) -> list[Panel]:
+    """The points alone: one panel, or one for each facet. `place` is the view's among several metrics."""
     rows = np.flatnonzero(view.placed)
     points = view.points if len(rows) == len(view.points) else view.points[rows]
-    return Panel(points, rows, view.axis_titles, bounds_of(points))
+    whole = Panel(points, rows, view.axis_titles, bounds_of(points))
+    if place is not None and view.report:
+        title, caption = captions.panel_title(view.report, place), captions.comparison(view, view.report)
+        whole = replace(whole, title=title, caption=caption)
+    if len(view.axis_names) == 1:
+        whole = as_strips(whole, colours)
+    return [whole] if columns.facet is None else facets_of(whole, columns.facet)
 
 
-def _outlined_groups(columns: Columns, colours: Key | ColourBar | None, count: int) -> Groups:
-    column = columns.group or columns.color
-    if column is None:
+def _outlined_groups(group: Column | None, colours: Key | ColourBar | None, count: int) -> Groups:
+    if group is not None:
+        groups = groups_of(group)
+        if groups.real > MOST_GROUPS:
+            raise UsageError(f"--group: {quoted(group.name)} has {groups.real:,} values; outlines take {MOST_GROUPS}")
+        return groups
+    if isinstance(colours, ColourBar):
+        raise UsageError("outlines need groups rather than a colour bar: name their column with --group")
+    if colours is None:
         return Groups([""], np.zeros(count, int), 1)
-    groups = groups_of(column)
-    if groups.real > MOST_GROUPS or (columns.group is None and isinstance(colours, ColourBar)):
-        raise UsageError(
-            f"outlines need up to {MOST_GROUPS} groups, not the {groups.real:,} values of {quoted(column.name)} "
-            "on a scale. Name a column of groups with --group"
-        )
-    return groups
+    return Groups(colours.labels, colours.codes, len(colours.labels) - (colours.colours[-1] == GREY))
 
 
-def _times(subjects: Column, order: Column | None, log: Log) -> Floats:
-    """What each path is sorted by."""
+def _times(order: Column | None, count: int) -> Floats:
+    """What each path is sorted by. Words such as pre and post have no order that could be guessed."""
     if order is None:
-        return np.arange(len(subjects), dtype=float)
+        return np.arange(count, dtype=float)
     times = values_of(order)
     if times is None:
-        labels, codes, real = groups_of(order)
-        times = np.where(codes < real, codes, np.nan)
-        log.warnings.append(
-            f"{quoted(order.name)} holds neither numbers nor dates such as 2024-01-31, so paths follow it "
-            f"alphabetically: {', '.join(labels[: min(real, 4)])}{', ...' * (real > 4)}"
+        times = steps_of(order)
+    if times is None:
+        raise UsageError(
+            f"--order needs numbers, dates such as 2024-01-31, or steps such as T1 and T2, but {quoted(order.name)} "
+            f"has {listed(order.levels.labels, 4)}. Without it, paths follow the rows' order"
         )
     return times

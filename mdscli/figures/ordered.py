@@ -13,7 +13,7 @@ Ticks = list[tuple[float, str]]
 _DATE = re.compile(r"\d{4}-\d\d|(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})([ T]\d\d?:\d\d.*)?")
 _DAY_AND_MONTH = ("%d-%m-%Y", "%m-%d-%Y")
 _TIME_UNIT = re.compile("day|week|month|year|hour|time|visit", re.IGNORECASE)
-_TIME_STEP = re.compile(rf"({_TIME_UNIT.pattern})[ _]?(-?\d+(?:\.\d+)?)", re.IGNORECASE)
+_STEP = re.compile(r"(\D*?)[ _]?(\d+(?:\.\d+)?)(\D*)")
 _MOST_TICKS = 6
 
 
@@ -35,23 +35,25 @@ def dates_of(column: Column) -> Floats | None:
     return np.append(seconds, np.nan)[codes]
 
 
-def _time_steps_of(column: Column) -> Floats | None:
-    """The numbers in `day1`, `day2` and the like, NaN where missing. None for any other text."""
+def steps_of(column: Column) -> Floats | None:
+    """The numbers in labels that differ in nothing else, such as T1 and T2; NaN where missing."""
     labels, codes = column.levels
-    if not labels or not all(map(_TIME_STEP.fullmatch, labels)):
+    if not labels or not all(map(_STEP.fullmatch, labels)):
         return None
-    units, numbers = zip(*(_TIME_STEP.findall(label)[0] for label in labels), strict=True)
-    if len({unit.lower() for unit in units}) > 1:
+    parts = [_STEP.findall(label.lower())[0] for label in labels]
+    if len({(before, after) for before, _, after in parts}) > 1:
         return None
-    return np.array([*numbers, "nan"], float)[codes]
+    return np.array([*(number for _, number, _ in parts), "nan"], float)[codes]
 
 
 def values_of(column: Column) -> Floats | None:
-    """The column as numbers to sort by, if it has an order."""
+    """The column as numbers, if it plainly has an order: day1 and day2 have one, but site1 and site2 have none."""
     values = column.numbers
     if values is None:
         values = dates_of(column)
-    return _time_steps_of(column) if values is None else values
+    if values is None and all(map(_TIME_UNIT.search, column.levels.labels)):
+        values = steps_of(column)
+    return values
 
 
 def is_named_like_time(column: Column) -> bool:
@@ -63,13 +65,17 @@ def natural_order(label: str) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", label.casefold())]
 
 
+def round_step(least: float) -> float:
+    """The first of 1, 2, 5, 10, 20, ... that is so large, or likewise for fractions."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next((multiple * power for multiple in (1, 2, 5) if multiple * power >= least), 10 * power)
+
+
 def number_ticks(low: float, high: float, most: int = _MOST_TICKS) -> Ticks:
-    """The multiples of 1, 2 or 5 times a power of ten that lie between the two."""
+    """Round numbers between the two, and their labels."""
     if low == high:
         return [(low, f"{low:g}")]
-    least_step = (high - low) / most
-    power = 10.0 ** math.floor(math.log10(least_step))
-    step = next(multiple * power for multiple in (1, 2, 5, 10) if multiple * power >= least_step)
+    step = round_step((high - low) / most)
     multiples = range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
     return [(multiple * step, f"{multiple * step:.10g}".replace("-", "−")) for multiple in multiples]
 

@@ -79,9 +79,16 @@ def with_outlines(panel: Panel, kind: str, groups: Groups, colours: Key | None, 
     if too_few and kind in ("ellipse", "se"):
         where = f" in the panel {panel.title}" if panel.title else ""
         log.warnings.append(f"an ellipse needs three points, so there is none for {listed(too_few)}{where}")
-    if kind != "spider" and not _any_overlap(lines):  # tints that overlap turn muddy
-        lines = [replace(line, fill_opacity=_FILL_OPACITY) for line in lines]
     return replace(panel, lines=panel.lines + lines, labels=panel.labels + labels)
+
+
+def tinted(panels: list[Panel]) -> list[Panel]:
+    """Fills the outlines, which are all the lines so far, unless two overlap: such tints turn muddy."""
+    if any(_any_overlap(panel.lines) for panel in panels):
+        return panels
+    return [
+        replace(panel, lines=[replace(line, fill_opacity=_FILL_OPACITY) for line in panel.lines]) for panel in panels
+    ]
 
 
 def with_paths(panel: Panel, subjects: Groups, times: Floats, colours: Key | None) -> Panel:
@@ -108,7 +115,7 @@ def _members(groups: Groups, panel: Panel) -> dict[int, Ints]:
     codes = groups.codes[panel.rows]
     order = np.argsort(codes, kind="stable")
     found, starts = np.unique(codes[order], return_index=True)
-    parts = zip(found.tolist(), np.split(order, starts[1:]), strict=True)
+    parts = zip(found.tolist(), np.split(order, starts)[1:], strict=True)
     return {code: members for code, members in parts if code < groups.real}
 
 

@@ -19,8 +19,8 @@ _STRIP_HEIGHT = 0.6
 def bounds_of(*parts: Floats) -> Floats:
     """The least and the greatest value on each axis."""
     axes = range(parts[0].shape[1])
-    low = [min(np.fmin.reduce(part[:, axis]) for part in parts) for axis in axes]
-    high = [max(np.fmax.reduce(part[:, axis]) for part in parts) for axis in axes]
+    low = [min(np.fmin.reduce(part[:, axis], initial=np.inf) for part in parts) for axis in axes]
+    high = [max(np.fmax.reduce(part[:, axis], initial=-np.inf) for part in parts) for axis in axes]
     return np.array([low, high])
 
 

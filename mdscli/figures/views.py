@@ -1,6 +1,7 @@
 """One finished map, cut down to the axes that are shown."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -40,9 +41,9 @@ class View:
             {each.name: np.take(each.position, axes) for each in explanation.species},
         )
 
-    @property
+    @cached_property
     def placed(self) -> Mask:
-        return np.asarray(~np.isnan(self.points @ np.ones(self.points.shape[1])))
+        return np.asarray(~np.logical_or.reduce([np.isnan(axis) for axis in self.points.T]))
 
     @property
     def axis_titles(self) -> list[str]:

@@ -54,7 +54,7 @@ function drawLabels(svg, labels, points, frame, radius) {
   for (const label of labels.filter((each) => overlap(frame, dot(each.spot, 0)))) {
     const [x, y] = label.spot;
     if (label.kind === "species") svgElement(svg, "path", { d: `M${x - 4},${y}h8m-4,-4v8`, stroke: label.colour });
-    ruler.font = `${["group", "axis"].includes(label.kind) ? 600 : 400} ${fontSize} ${fontFamily}`;
+    ruler.font = `${["group", "axis", "arrow"].includes(label.kind) ? 600 : 400} ${fontSize} ${fontFamily}`;
     const halfWidth = ruler.measureText(label.text).width / 2 + 2;
     const reach = dot(label.spot, 2 * halfWidth + LEADERS.at(-1) + 2 * height);
     const [nearBoxes, nearLeaders, nearMarkers] = [boxes, leaders, markers].map((all) => all.filter((each) => overlap(reach, each)));

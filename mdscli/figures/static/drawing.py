@@ -8,12 +8,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MultipleLocator
 
 from mdscli.errors import UsageError, counted
+from mdscli.figures.ordered import round_step
 from mdscli.figures.scene import ColourBar, Panel, Scene, marker_look, printable
 from mdscli.figures.static.fonts import families_for
-from mdscli.figures.static.layout import add_heading, lay_out
+from mdscli.figures.static.layout import add_headings, lay_out
 from mdscli.figures.static.legend import GAP, add_colour_bar, legends_beside
 from mdscli.figures.static.lettering import draw_labels
 from mdscli.figures.static.look import Look, StyledFigure
@@ -28,8 +29,8 @@ _SAVING: dict[str, dict[str, Any]] = {  # no dates, so that runs repeat
     "pdf": {"metadata": {"CreationDate": None}},
 }
 _PADDING, _LABEL_PADDING = (1.3, 1.3), (3.2, 1.8)  # ems between the marks and the frame, across and up
-_TICK_SPACING = 4.2  # ems, at least
-_FEWEST_STEPS = 4
+_TICK_SPACING = 3.8  # ems, at least
+_FEWEST_STEPS = 5
 _FULL_SIZE_FRAME = 330  # points; on a smaller frame the markers shrink a little
 
 
@@ -62,7 +63,8 @@ def _prepare_axes(axes: Axes, scene: Scene, style: Style, look: Look) -> Figure:
         raise UsageError("ax= holds one panel, so it cannot take facet=")
     style.forbid(["figsize", "dpi"], "does not apply with ax=, whose figure has its own")
     width, height = _inches(axes)
-    add_heading(axes, replace(scene.panels[0], title=scene.title, caption=scene.caption + scene.notes), look, width)
+    headed = replace(scene.panels[0], title=scene.title, caption=scene.caption + scene.notes)
+    add_headings([axes], [headed], look, width)
     bar = add_colour_bar(axes, scene.colours, look) if isinstance(scene.colours, ColourBar) else 0.0
     legends_beside(axes, scene.keys, look, height).attach(axes, (1, 1), bar + GAP * look.em, 0)
     for label in (axes.xaxis.label, axes.yaxis.label):
@@ -83,9 +85,10 @@ def _draw_panel(axes: Axes, scene: Scene, panel: Panel, look: Look) -> int:
     axes.set_aspect("equal" if scene.is_map else "auto")
 
     # The same spacing on paper gives a map the same step on both axes.
-    steps = frame.size / min(_TICK_SPACING * look.font_size, frame.size.min() / _FEWEST_STEPS)
-    for axis, count, is_whole in ((axes.xaxis, steps[0], panel.counts_across), (axes.yaxis, steps[1], False)):
-        axis.set_major_locator(MaxNLocator(count, steps=[1, 2, 5, 10], integer=is_whole))
+    spacing = min(_TICK_SPACING * look.font_size, frame.size.min() / _FEWEST_STEPS)
+    least_steps = (spacing * (frame.high - frame.low) / frame.size).clip(min=(int(panel.counts_across), 0))
+    for axis, least in zip((axes.xaxis, axes.yaxis), least_steps, strict=True):
+        axis.set_major_locator(MultipleLocator(round_step(least)))
     if not up:
         axes.set_yticks([])
     return hidden

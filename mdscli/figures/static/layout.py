@@ -15,7 +15,7 @@ from mdscli.errors import UsageError
 from mdscli.figures.ordered import number_ticks
 from mdscli.figures.palettes import SLATE
 from mdscli.figures.scene import ColourBar, Panel, Scene
-from mdscli.figures.static.legend import GAP, Legends, add_colour_bar, legends_below, legends_beside
+from mdscli.figures.static.legend import GAP, NO_LEGENDS, add_colour_bar, legends_beside, legends_within
 from mdscli.figures.static.look import Look
 from mdscli.figures.static.text import fill
 from mdscli.model.arrays import Floats
@@ -25,8 +25,8 @@ _THINNEST = 0.5  # a map's frame is at least this tall for its width, and this w
 _CHART = np.array([1, 0.68])  # the shape of any other frame
 _BEST_ASPECT = 1.5  # of all the panels together
 _MANY_NAMES = 30  # they get a larger frame
-_LEGEND_SHARE = 0.35  # of a given width; wider legends go below the panels
-_SMALLEST_FONT, _SMALLEST_FRAME = 4, 0.2
+_TALLEST_LEGEND = 6.5
+_SMALLEST_FRAME = 0.2
 _EDGE, _BOTTOM, _BETWEEN = 1.0, 3.4, 1.8  # ems: around everything, under a frame with ticks, and between panels
 _LINE_GAP = 0.4  # ems between pieces of text
 
@@ -47,7 +47,11 @@ def lay_out(figure: Figure, scene: Scene, look: Look, figsize: tuple[float, floa
         frame *= 1.25
 
     bar = add_colour_bar(top_right, scene.colours, look) if isinstance(scene.colours, ColourBar) else 0.0
-    beside, below = _legends(top_right, scene, look, figsize, bar, max(_SIDE, rows * frame[1]))
+    if figsize is None:
+        beside, below = legends_beside(top_right, scene.keys, look, max(_TALLEST_LEGEND, rows * frame[1])), NO_LEGENDS
+    else:
+        room = np.array(figsize) - (left + bar + _EDGE * em, (2 * _EDGE + _BOTTOM + 2) * em)
+        beside, below = legends_within(top_right, scene.keys, look, room, shape * (columns, rows))
     right = bar + (GAP * em + beside.width if beside.parts else 0) + _EDGE * em
     width = figsize[0] if figsize else _tenths(left + columns * (frame[0] + gap_across) - gap_across + right)
     frame[0] = (width - left - right + gap_across) / columns - gap_across
@@ -60,7 +64,7 @@ def lay_out(figure: Figure, scene: Scene, look: Look, figsize: tuple[float, floa
     title_height = _padded(fill(title, scene.title.splitlines(), text_width), look)
     caption_height = _padded(fill(caption, scene.caption, text_width), look) + _LINE_GAP * em * (count > 1)
     notes_height = _padded(fill(notes, [" ".join(scene.notes)], text_width), look)
-    heading = max(add_heading(axes, panel, look, frame[0]) for axes, panel in zip(frames, scene.panels, strict=True))
+    heading = add_headings(frames, scene.panels, look, frame[0])
 
     top = _EDGE * em + title_height + caption_height + heading
     bottom = _EDGE * em + notes_height + below.height + _BOTTOM * em
@@ -81,23 +85,25 @@ def lay_out(figure: Figure, scene: Scene, look: Look, figsize: tuple[float, floa
         if scene.shares_axes:
             _keep_outer_labels(axes, is_left=column == 0, is_bottom=place + columns >= count)
     beside.attach(top_right, (1, 1), bar + GAP * em, 0)
-    below.attach(frames[(rows - 1) * columns], (0, 0), _EDGE * em - left, (_BOTTOM + _LINE_GAP) * em)
+    below.attach(frames[(rows - 1) * columns], (0, 0), 0, (_BOTTOM + _LINE_GAP) * em)
     _put(title, np.array([text_left, height - _EDGE * em]) / size)
     _put(caption, np.array([text_left, height - _EDGE * em - title_height]) / size)
     _put(notes, np.array([text_left, _EDGE * em + notes_height - 2 * _LINE_GAP * em]) / size)
     return frames
 
 
-def add_heading(axes: Axes, panel: Panel, look: Look, width: float) -> float:
-    """A panel's own title and caption, above its frame. Returns their height."""
+def add_headings(frames: list[Axes], panels: list[Panel], look: Look, width: float) -> float:
+    """Each panel's caption above its frame, and the titles in a row above those. Returns their height."""
+    captions, titles = [panel.caption for panel in panels], [[panel.title] for panel in panels]
     height = 0.0
-    for lines, size, weight in ((panel.caption, look.small, "normal"), ([panel.title], look.font_size, "bold")):
-        if any(lines):
-            offset = (0, 72 * (height + _LINE_GAP * look.em))
-            text = axes.annotate(
-                "", (0, 1), offset, "axes fraction", "offset points", size=size, weight=weight, va="bottom"
-            )
-            height += _padded(fill(text, lines, width), look)
+    for texts, size, weight in ((captions, look.small, "normal"), (titles, look.font_size, "bold")):
+        offset, tallest = (0, 72 * (height + _LINE_GAP * look.em)), 0.0
+        for axes, lines in zip(frames, texts, strict=True):
+            if any(lines):
+                text = axes.annotate("", (0, 1), offset, "axes fraction", "offset points", va="bottom")
+                text.set(size=size, weight=weight)
+                tallest = max(tallest, fill(text, lines, width))
+        height += _padded(tallest, look)
     return height
 
 
@@ -107,9 +113,11 @@ def _frame_shape(scene: Scene) -> Floats:
 
 
 def _best_columns(count: int, shape: Floats, aspect: float) -> int:
+    """The grid that comes nearest to this aspect, with few empty places."""
+
     def awkwardness(columns: int) -> float:
         rows = math.ceil(count / columns)
-        return abs(math.log(columns * shape[0] / (rows * shape[1]) / aspect)) + 2 * (rows * columns - count) / count
+        return abs(math.log(columns * shape[0] / (rows * shape[1]) / aspect)) + 3 * (rows * columns - count) / count
 
     return min(range(1, count + 1), key=awkwardness)
 
@@ -119,25 +127,7 @@ def _left_margin(panels: list[Panel]) -> float:
     if not panels[0].axis_titles[1]:
         return 0.0
     digits = max(len(text) for panel in panels for _, text in number_ticks(*panel.bounds[:, 1]))
-    return 2.3 + 0.55 * min(digits + 2, 9)
-
-
-def _legends(
-    axes: Axes, scene: Scene, look: Look, figsize: tuple[float, float] | None, bar: float, height: float
-) -> tuple[Legends, Legends]:
-    """Those beside the panels, and those below. In a given size, their font shrinks until they fit one place."""
-    none = Legends([], 0, [])
-    if figsize is None:
-        return legends_beside(axes, scene.keys, look, height), none
-    width, height = figsize[0], figsize[1] - (2 * _EDGE + _BOTTOM) * look.em
-    for size in np.arange(look.small, min(look.small, _SMALLEST_FONT) - 0.01, -1).tolist():
-        beside = legends_beside(axes, scene.keys, look, max(height, _SMALLEST_FRAME), size)
-        if not scene.keys or (beside.width + bar <= _LEGEND_SHARE * width and beside.height <= height):
-            return beside, none
-        below = legends_below(axes, scene.keys, look, width - 2 * _EDGE * look.em, size)
-        if below.width <= width - _EDGE * look.em and below.height <= _LEGEND_SHARE * figsize[1]:
-            break
-    return none, below
+    return 2.3 + 0.55 * min(digits + 1, 8)
 
 
 def _keep_outer_labels(axes: Axes, is_left: bool, is_bottom: bool) -> None:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
@@ -13,10 +14,14 @@ from mdscli.figures.scene import ColourBar, Key, printable
 from mdscli.figures.static.look import Look
 from mdscli.figures.static.marks import MARKERS
 from mdscli.figures.static.text import size_of, wrapped
+from mdscli.model.arrays import Floats
 
 GAP = 1.0  # ems between the frame and a legend, and between legends
 _BAR_WIDTH = 1.0  # ems
-_ROW_HEIGHT = 1.5  # in the legend's own font size
+_OVERHANG = 3  # ems below the frame that a legend beside it may reach
+_PANELS_SHARE = 0.72  # of the size that they would have without legends
+_SMALLEST_FONT = 4
+_ROW_HEIGHT = 1.45  # in the legend's own font size
 _MOST_IN_ONE_COLUMN = 6  # a legend this short is never split
 
 
@@ -43,6 +48,9 @@ class Legends(NamedTuple):
             axes.add_artist(legend).set_clip_on(False)
 
 
+NO_LEGENDS = Legends([], 0, [])
+
+
 def legends_beside(axes: Axes, keys: list[Key], look: Look, height: float, font_size: float | None = None) -> Legends:
     """In as few columns as fit the height."""
     size = font_size or look.small
@@ -52,7 +60,24 @@ def legends_beside(axes: Axes, keys: list[Key], look: Look, height: float, font_
     return _stacked(parts, look)
 
 
-def legends_below(axes: Axes, keys: list[Key], look: Look, width: float, font_size: float) -> Legends:
+def legends_within(axes: Axes, keys: list[Key], look: Look, room: Floats, shape: Floats) -> tuple[Legends, Legends]:
+    """For a figure of a given size: the legends beside the panels and those below them, of which one is empty.
+
+    They must leave most of `room` to panels of this shape: beside them, or else below, or else in a smaller font.
+    """
+    room = room.clip(min=look.em)
+    enough = _PANELS_SHARE * (room / shape).min() * shape
+    for size in np.arange(look.small, min(look.small, _SMALLEST_FONT) - 0.01, -1).tolist():
+        beside = legends_beside(axes, keys, look, room[1], size)
+        if beside.width <= room[0] - enough[0] and beside.height <= room[1] + _OVERHANG * look.em:
+            break
+        below = _legends_below(axes, keys, look, room[0], size)
+        if below.width <= room[0] and below.height <= room[1] - enough[1]:
+            return NO_LEGENDS, below
+    return beside, NO_LEGENDS
+
+
+def _legends_below(axes: Axes, keys: list[Key], look: Look, width: float, font_size: float) -> Legends:
     """In as many columns as fit the width."""
     parts = []
     for key in keys:

@@ -12,7 +12,9 @@ from mdscli.figures.static.marks import Frame
 from mdscli.figures.static.placing import crowded_first, place_labels
 from mdscli.figures.static.text import size_of
 
-_FONTS: dict[str, dict[str, Any]] = {"species": {"style": "italic"}, "group": {"weight": "bold"}}
+_BOLD: dict[str, Any] = {"weight": "bold"}
+_FONTS = {"species": {"style": "italic"}, "group": _BOLD, "arrow": _BOLD}
+_BACKING = {"facecolor": "white", "alpha": 0.65, "linewidth": 0, "pad": 0.5}  # so that no outline strikes a word
 _LEADER_INK = "#888888"
 _SHAFT_SAMPLES = 40
 
@@ -24,6 +26,9 @@ def draw_labels(axes: Axes, panel: Panel, frame: Frame, look: Look) -> int:
         labels += [names[place] for place in crowded_first(frame.on_paper(np.array([name.point for name in names])))]
     size = look.small * float(np.interp(len(labels), [25, 60, 200], [1, 0.9, 0.67]))  # smaller where there are many
     texts = [_text(axes, label, size) for label in labels]
+    if panel.lines:
+        for text in texts:
+            text.set_bbox(_BACKING)
     if species := [label for label in labels if label.kind == "species"]:
         x, y = np.transpose([label.point for label in species])
         axes.plot(x, y, "+", color=species[0].colour, markersize=6, markeredgewidth=1.1, zorder=3)

@@ -8,7 +8,8 @@ from matplotlib.text import Text
 
 from mdscli.figures.scene import printable
 
-_LONGEST = 1000  # characters
+_SHORTEST, _LONGEST = 8, 1000  # characters in a line
+_TIE = "\x7f"  # stands for a blank that no line may end at
 
 
 def size_of(artist: Artist) -> tuple[float, float]:
@@ -18,9 +19,10 @@ def size_of(artist: Artist) -> tuple[float, float]:
 
 
 def wrapped(line: str, letters: int) -> str:
-    """Never between the parts of `p = 0.001`."""
-    tied = re.sub(r" ([=≈]) ", "\0\\1\0", line)
-    return textwrap.fill(tied, max(letters, 8)).replace("\0", " ")
+    """Between clauses where they fit a line, and never between the parts of `p = 0.001`."""
+    clauses = re.split(r"(?<=;) | (?=\()", re.sub(r" ([=≈]) ", rf"{_TIE}\1{_TIE}", line))
+    tied = " ".join(clause.replace(" ", _TIE) if len(clause) <= letters else clause for clause in clauses)
+    return textwrap.fill(tied, max(letters, _SHORTEST)).replace(_TIE, " ")
 
 
 def fill(text: Text, lines: list[str], width: float) -> float:
@@ -30,7 +32,7 @@ def fill(text: Text, lines: list[str], width: float) -> float:
         line = printable(line, _LONGEST)
         text.set_text(line)
         letters = len(line)
-        while letters > 8 and (too_wide := size_of(text)[0] / width) > 1:
+        while letters > _SHORTEST and (too_wide := size_of(text)[0] / width) > 1:
             letters = min(int(letters / too_wide), letters - 1)
             text.set_text(wrapped(line, letters))
         fitted.append(text.get_text())

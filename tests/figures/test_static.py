@@ -40,14 +40,16 @@ def test_equal_aspect_and_a_legend_clear_of_the_points(groups, figsize, drawn):
     (x0, y0), (x1, y1) = axes.transData.transform([(0, 0), (1, 1)])
     assert x1 - x0 == pytest.approx(y1 - y0)
     legend, page = axes.get_legend().get_window_extent(), axes.figure.bbox
-    assert axes.bbox.x1 <= legend.x0 < legend.x1 <= page.x1 and 0 <= legend.y0 < legend.y1 <= page.y1
+    assert not legend.overlaps(axes.bbox)
+    assert all(page.contains(*corner) for corner in legend.corners())
     assert len(set(colour_by_point(axes).values())) == len(axes.get_legend().get_texts()) == groups
 
 
 def test_names_cover_neither_each_other_nor_the_frame(drawn):
     _, axes = drawn(blobs(40, 3), {"id": [f"Town {row}" for row in range(40)]})
     boxes = [text.get_window_extent() for text in axes.texts if text.get_text()]
-    assert len(boxes) == 40 and not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    assert len(boxes) == 40
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
     assert all(axes.bbox.contains(*corner) for box in boxes for corner in box.corners())
 
 
@@ -62,7 +64,8 @@ def test_an_ellipse_holds_95_percent(drawn):
 def test_axis_titles_say_what_is_known(cli, texts):
     assert {"MDS1 (92.5%)", "MDS3 (1.7%)"} <= set(texts("$IRIS --axes 1,3"))
     cli("embed $IRIS -o xy.csv --report fit.json")
-    assert "MDS1" in texts("xy.csv") and "MDS1 (92.5%)" in texts("xy.csv --fit fit.json")
+    assert "MDS1" in texts("xy.csv")
+    assert "MDS1 (92.5%)" in texts("xy.csv --fit fit.json")
     for options in ("--metric cosine", "--method stress"):
         shown = texts(f"$IRIS {options}")
         assert "MDS1" in shown
@@ -89,7 +92,8 @@ def test_metadata_is_joined_by_id(cli, drawn):
     metadata.to_csv("meta.tsv", sep="\t", index=False)
     result, axes = drawn(values, {"id": ids}, metadata="meta.tsv", color="stage")
     colours = [colour_by_point(axes)[tuple(point)] for point in xy(result.coordinates)]
-    assert colours == [*list(PALETTE[:2]) * 5, PALETTE[0], GREY] and "011" in result.warnings[-1]
+    assert colours == [*list(PALETTE[:2]) * 5, PALETTE[0], GREY]
+    assert "011" in result.warnings[-1]
     save("t.csv", values, id=ids)
     cli.refuses("plot t.csv --metadata meta.tsv --color stag", "'stage'", status=2)
     cli.refuses("plot t.csv --metadata " + write("other.csv", "id,a\nx,b\ny,c\n"), "none of the ids")
@@ -111,7 +115,8 @@ def test_many_numbers_get_a_colour_bar_and_few_get_a_legend(drawn):
     result, axes = drawn(values, {"label": np.arange(60) % 3}, color="x1", shape="label", palette="black,white")
     shades = [to_rgb(colour_by_point(axes)[tuple(point)])[0] for point in xy(result.coordinates)]
     assert shades == pytest.approx((values[:, 1] - values[:, 1].min()) / np.ptp(values[:, 1]), abs=0.01)
-    assert axes.child_axes[0].get_ylabel() == "x1" and len(axes.get_legend().get_texts()) == 3
+    assert axes.child_axes[0].get_ylabel() == "x1"
+    assert len(axes.get_legend().get_texts()) == 3
 
 
 def test_scree_and_shepard_show_the_fit():
@@ -120,9 +125,11 @@ def test_scree_and_shepard_show_the_fit():
     assert shares == pytest.approx([92.46, 5.30, 1.72, 0.52], abs=0.01)
     result = mdscli.embed(blobs(20, 6), method="nmds", starts=2)
     stresses = result.plot(kind="scree").axes[0].lines[0].get_ydata()
-    assert stresses[1] == result.report["stress"] and stresses[0] > stresses[1] > stresses[2]
+    assert stresses[1] == result.report["stress"]
+    assert stresses[0] > stresses[1] > stresses[2]
     axes = result.plot(kind="shepard").axes[0]
-    assert len(axes.collections[0].get_offsets()) == 190 and (np.diff(axes.lines[0].get_ydata()) >= 0).all()
+    assert len(axes.collections[0].get_offsets()) == 190
+    assert (np.diff(axes.lines[0].get_ydata()) >= 0).all()
 
 
 @pytest.mark.parametrize("suffix", ["png", "svg", "pdf", "html"])
@@ -130,7 +137,9 @@ def test_figures_repeat(cli, suffix):
     for name in "ab":
         cli(f"plot $IRIS --ellipse -o {name}.{suffix}")
     first = Path(f"a.{suffix}").read_bytes()
-    assert first == Path(f"b.{suffix}").read_bytes() and b"CreationDate" not in first and b"dc:date" not in first
+    assert first == Path(f"b.{suffix}").read_bytes()
+    assert b"CreationDate" not in first
+    assert b"dc:date" not in first
 
 
 def test_a_crowd_stays_small_and_hides_no_group(cli):
@@ -152,7 +161,9 @@ def test_chinese_needs_a_font_and_says_so_once(cli, monkeypatch):
     save("t.csv", blobs(20, 3), label=["好瓜", "坏瓜"] * 10)
     if any("CJK" in path for path in font_manager.findSystemFonts()):
         cli("plot t.csv --title 西瓜 -q -o f.pdf")
-        assert cli.err == "" and b"CJK" in Path("f.pdf").read_bytes()
+        assert cli.err == ""
+        assert b"CJK" in Path("f.pdf").read_bytes()
     monkeypatch.setattr(font_manager, "findSystemFonts", list)
     cli("plot t.csv --title 西瓜 -q")
-    assert cli.err.count("\n") == 1 and "fonts-noto-cjk" in cli.err
+    assert cli.err.count("\n") == 1
+    assert "fonts-noto-cjk" in cli.err
