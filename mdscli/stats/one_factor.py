@@ -1,10 +1,4 @@
-"""A faster way to permute one factor over many rows.
-
-The sum of squares within groups is Σ d² / m over the pairs that share a group, where m is its size (Anderson 2001).
-Comparing two rows' labels costs the same for any number of groups, and vector instructions do it for many
-permutations at once. They are twice as fast on d² rounded to 32-bit integers. That rounding has a known bound, and a
-permutation that comes within it of the observed value takes the general route, so the p-value is the same.
-"""
+"""Faster ways to permute a model of one factor, whose time does not grow with its groups."""
 
 from typing import Any
 
@@ -16,10 +10,11 @@ from mdscli.distances.blocks import TILE, Distances
 from mdscli.model.arrays import Floats, Ints
 from mdscli.stats.models import Model
 from mdscli.stats.permutations import TIE, Advance, Statistic, unheard
-from mdscli.stats.sums import Pairs, upper_squares
+from mdscli.stats.sums import Pairs, Points, Variation, upper_squares
 
 Labels = NDArray[np.unsignedinteger[Any]]  # rows × permutations: each row's group
 
+_AXES_A_DF = 4  # adding up this many axes by group costs as much as one column of the general route
 _WORTH_COMPILING = 8e9  # pairs × permutations × degrees of freedom: the general route takes as long as numba to load
 _RUN = 64  # columns that are added up as integers
 _STEPS = 2**32 // _RUN - 1  # from 0 to a tile's largest d², so that a run cannot overflow
@@ -27,14 +22,38 @@ _UNROLLED = 8  # columns for each load and store of the sums
 _CACHE_LINE = 64  # bytes
 
 
-def is_faster(model: Model, permutations: int) -> bool:
+def fastest(general: Statistic, variation: Variation, model: Model, total: float, r2: float, runs: int) -> Statistic:
+    """The general statistic, or one that gives the same p sooner over `runs` permutations. `r2` is the observed one."""
+    if len(model.terms) > 1 or not model.terms[0].is_grouping:
+        return general
     count, df = model.basis.shape
-    is_one_factor = len(model.terms) == 1 and model.terms[0].is_grouping
-    return bool(is_one_factor and count**2 / 2 * permutations * df > _WORTH_COMPILING)
+    groups = model.terms[0].groups
+    if isinstance(variation, Points) and variation.points.shape[1] <= _AXES_A_DF * df:
+        return _from_group_sums(variation.points, groups, total)
+    if isinstance(variation, Pairs) and count**2 / 2 * runs * df > _WORTH_COMPILING:
+        return _screened(general, variation, groups, total, r2)
+    return general
 
 
-def screened(exact: Statistic, pairs: Pairs, groups: Ints, total: float, observed: float) -> Statistic:
-    """R² for permutations of the groups, which is `exact` wherever it is near `observed`."""
+def _from_group_sums(points: Floats, groups: Ints, total: float) -> Statistic:
+    """For centred points, the sum of squares between groups is Σ |a group's sum|² / its size."""
+    axes, group_count = np.ascontiguousarray(points.T), groups.max() + 1
+
+    def values(orders: Ints, advance: Advance) -> Floats:
+        bins = (groups.take(orders) + group_count * np.arange(len(orders))[:, None]).ravel()  # a set for each order
+        squares = sum(np.square(np.bincount(bins, np.tile(axis, len(orders)))) for axis in axes)
+        return np.asarray((squares / np.bincount(bins)).reshape(len(orders), -1).sum(axis=1, keepdims=True) / total)
+
+    return Statistic(values, 3 * groups.nbytes)
+
+
+def _screened(exact: Statistic, pairs: Pairs, groups: Ints, total: float, observed: float) -> Statistic:
+    """The sum of squares within groups is Σ d² / m over the pairs that share a group of m rows (Anderson 2001).
+
+    Vector instructions compare two rows' labels for many permutations at once, and add twice as fast if d² is rounded
+    to 32-bit integers. That rounding has a known bound, and a permutation whose R² comes within it of `observed` is
+    worked out by `exact`, so the p-value is the same.
+    """
     codes = groups.astype(np.min_scalar_type(groups.max()))
 
     def values(orders: Ints, advance: Advance) -> Floats:

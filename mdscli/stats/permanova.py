@@ -76,8 +76,7 @@ def _p_values(
     observed = _partial_r2(sums, residual)
 
     def p_values(statistic: Statistic, scheme: Scheme, places: slice) -> Floats:
-        if isinstance(variation, Pairs) and one_factor.is_faster(model, runner.permutations):
-            statistic = one_factor.screened(statistic, variation, model.terms[0].groups, total, observed[0])
+        statistic = one_factor.fastest(statistic, variation, model, total, observed[0], runner.permutations)
         return runner.p_values(observed[places], statistic, scheme)
 
     if design.subjects is None:

@@ -22,7 +22,8 @@ from mdscli.workers import Workers, blas_threads
 
 MISSING_PAIR = "the distance between {} and {} is missing, and a test needs every pair"
 _NULL_AXIS = 1e-10  # an eigenvalue below this share of the largest is rounding
-_TILE_WIDTH = 4 * TILE
+_MEASURED_WIDTH = 4 * TILE  # of a tile that should stay in the cache while it is made
+_STORED_WIDTH = 16 * TILE  # of one that is only read, perhaps from disk
 
 
 class Variation(ABC):
@@ -142,11 +143,14 @@ def share_of_pairs(rows: int, count: int) -> float:
 def upper_squares(distances: Distances, rows: slice) -> Iterator[tuple[slice, Floats]]:
     """Tiles of d² for these rows against all later ones, with their columns. Each pair comes once."""
     distances, count = distances.recycling(), distances.shape[0]
-    for start in range(rows.start, count, _TILE_WIDTH):
-        columns = slice(start, min(start + _TILE_WIDTH, count))
+    width = _STORED_WIDTH if distances.is_local else _MEASURED_WIDTH
+    for start in range(rows.start, count, width):
+        columns = slice(start, min(start + width, count))
         tile = distances.block(rows, columns)
         np.square(tile, out=tile)
-        yield columns, np.triu(tile, 1) if start == rows.start else tile
+        if start == rows.start:
+            tile[:, : len(tile)] = np.triu(tile[:, : len(tile)], 1)
+        yield columns, tile
 
 
 def _upper_products(distances: Distances, rows: slice, bases: Floats) -> Floats:

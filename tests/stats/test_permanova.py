@@ -5,6 +5,7 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 import pytest
+from distributed import LocalCluster
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import f_oneway
 from support import ROOT
@@ -143,6 +144,22 @@ def test_the_compiled_route_gives_the_same_p(monkeypatch, term, options, change)
     general = mdscli.permanova(data, term, **options)
     monkeypatch.setattr(one_factor, "_WORTH_COMPILING", 0)
     pd.testing.assert_frame_equal(mdscli.permanova(data, term, **options), general)
+
+
+@pytest.mark.parametrize(("term", "options"), [("site", {}), ("diet", {"subject": "animal"})])
+def test_group_sums_give_the_same_p(monkeypatch, term, options):
+    summed = mdscli.permanova(repeated_measures(90), term, **options)
+    monkeypatch.setattr(one_factor, "_AXES_A_DF", 0)
+    pd.testing.assert_frame_equal(mdscli.permanova(repeated_measures(90), term, **options), summed)
+
+
+def test_a_cluster_gives_the_same_table():
+    data = repeated_measures(300)
+    options = {"terms": "diet + day", "metric": "manhattan", "permutations": 49, "pairwise": True}
+    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+        remote = mdscli.permanova(data, scheduler=cluster.scheduler_address, **options)
+        assert cluster.scheduler.n_tasks
+    pd.testing.assert_frame_equal(remote, mdscli.permanova(data, **options))
 
 
 def test_a_covariates_unit_and_origin_do_not_matter():
