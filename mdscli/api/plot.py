@@ -50,6 +50,8 @@ def scene_of_input(
     if len(metrics) == 1 or isinstance(dataset, Matrix):  # which refuses any metric
         return _scene([_fitted(dataset, job)], dataset, columns, style, job.log, on_page)
 
+    if job.options.fitting.share is not None:
+        raise UsageError("-k must be a whole number with several metrics, so that their panels show the same axes")
     # Each metric has a log of its own, so that what the user is told of a fit can name it.
     jobs = [replace(job.but(measuring=measuring), log=Log()) for measuring in metrics]
     scene = _scene([_fitted_among_others(dataset, each) for each in jobs], dataset, columns, style, job.log, on_page)

@@ -146,7 +146,8 @@ def _panel(scene: Scene, panel: Panel, shapes: tuple[list[str], Ints], width: in
 def _dots(points: Floats, units: Floats) -> Floats:
     """Along a line, close enough together to reach every cell on its way."""
     steps = [(start, end) for start, end in pairwise(points) if not np.isnan(start + end).any()]
-    return np.vstack([np.linspace(start, end, int(np.abs((end - start) / units).max()) + 2) for start, end in steps])
+    dots = [np.linspace(start, end, int(np.abs((end - start) / units).max()) + 2) for start, end in steps]
+    return np.vstack([points[:1], *dots])
 
 
 def _arrow(label: Label) -> str:

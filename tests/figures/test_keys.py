@@ -43,9 +43,8 @@ def test_ordered_values_get_a_colour_bar(name, cells):
 def test_a_few_ordered_values_get_ever_lighter_colours(name, cells):
     key = colours_of(name, cells)
     assert (np.diff(oklab(key.colours)[:, 0]) > 0).all()
-    assert (
-        np.argsort(key.codes).tolist() == np.argsort([int(str(cell).removeprefix("week")) for cell in cells]).tolist()
-    )
+    numbers = [int(str(cell).removeprefix("week")) for cell in cells]
+    assert np.argsort(key.codes).tolist() == np.argsort(numbers).tolist()
 
 
 @pytest.mark.parametrize(
@@ -59,7 +58,7 @@ def test_numbered_groups_get_distinct_colours(name, count, options):
 def test_the_guess_changes_at_ten_values_and_yields_to_the_options():
     assert isinstance(colours_of("mass", range(5, 15)), Key)
     assert isinstance(colours_of("mass", range(5, 16)), ColourBar)
-    assert isinstance(colours_of("mass", range(5, 16), needs_groups=True), Key)
+    assert isinstance(colours_of("mass", [*range(5, 16)] * 3, needs_groups=True), Key)
     assert isinstance(colours_of("mass", [1, 2], color_scale="continuous"), ColourBar)
     with pytest.raises(UsageError, match="numbers or dates"):
         colours_of("site", "ab", color_scale="continuous")

@@ -80,10 +80,10 @@ def test_outlines_are_explained_and_filled_only_if_apart(scene_of):
 def test_outlines_by_another_column_are_named(scene_of, cli):
     panel = scene_of(f"{PLOTS} --color moisture --outline spider --group habitat").panels[0]
     assert [label.text for label in panel.labels] == ["bog", "heath", "meadow"]
-    cli.refuses(f"plot {PLOTS} --color moisture --color-scale continuous --ellipse", "--group", status=2)
+    cli.refuses(f"plot {PLOTS} --color moisture --ellipse", "--group", status=2)
 
 
-@pytest.mark.parametrize("times", [[10, 2, 9], ["day10", "day2", "day9"], ["2024-1-10", "2024-1-2", "2024-1-9"]])
+@pytest.mark.parametrize("times", [[10, 2, 9], ["T10", "T2", "T9"], ["2024-1-10", "2024-1-2", "2024-1-9"]])
 def test_a_path_follows_its_order(scene_of, times):
     frame = pd.DataFrame({"MDS1": range(5), "MDS2": 0, "mouse": list("mmmmn"), "when": [*times, "", ""]})
     frame.to_csv("xy.csv", index_label="id")
@@ -169,6 +169,8 @@ def test_a_shepard_plot_of_many_rows_is_a_sample(scene_of, count, pairs):
     [
         ("--group label", "--outline"),
         ("--order 1", "--path"),
+        ("--path label --order label", "numbers, dates"),
+        ("--metric euclidean,cosine -k 0.95", "whole number"),
         ("--ellipse --outline hull", "contradicts"),
         ("--no-label --test", "groups"),
         ("--no-label --legend-title x", "--color"),
