@@ -9,7 +9,8 @@ from mdscli.model.arrays import Floats
 from mdscli.ordination.stress.lbfgs import Goal, Minimum
 from mdscli.ordination.stress.problem import Problem
 
-_MOST_SHAKES = 30
+_MOST_LINKS = 50  # for the average row; more leave no room for a small fold
+_MOST_SHAKES = 60
 _STRENGTH = 0.7  # of the root mean square distance
 _CONCENTRATED = 20  # misfit is a fold's if the worst row has this many times that of the median row
 _FULLY_SHAKEN = 0.3  # of the worst row's misfit; a row with less is shaken in proportion
@@ -18,6 +19,8 @@ _QUICK_TOLERANCE = 1e-3
 
 def unfolded(problem: Problem, minimum: Minimum, goal: Goal, rng: np.random.Generator) -> Minimum:
     """A minimum of the rough loss that is no worse."""
+    if not problem.pairs.missing or problem.pairs.links_a_row > _MOST_LINKS:
+        return minimum
     best = latest = minimum
     for _ in range(_MOST_SHAKES):
         misfits = _misfits(problem, latest.points)
@@ -29,7 +32,9 @@ def unfolded(problem: Problem, minimum: Minimum, goal: Goal, rng: np.random.Gene
         latest = problem.descend(problem.rough, shaken, Goal(_QUICK_TOLERANCE, goal.floor), "Unfolding")
         if latest.value < best.value:
             best = latest
-    return minimum if best is minimum else problem.descend(problem.rough, best.points, goal, "Unfolding")
+    if best is minimum:
+        return minimum
+    return problem.descend(problem.rough, best.points, goal, "Unfolding", spent=best.iterations)
 
 
 def _misfits(problem: Problem, points: Floats) -> Floats:

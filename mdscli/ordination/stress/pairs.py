@@ -66,6 +66,11 @@ class Pairs(Distances):
     def missing(self) -> int:
         return self.count * (self.count - 1) // 2 - self.size
 
+    @property
+    def links_a_row(self) -> float:
+        """How many known pairs the average row is in."""
+        return 2 * self.size / self.count
+
     @cached_property
     def total_weight(self) -> float:
         return float(self.size if self.pair_weights is None else self.pair_weights.sum())

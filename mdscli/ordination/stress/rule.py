@@ -8,7 +8,7 @@ import numpy as np
 from mdscli.errors import RowError
 from mdscli.model.arrays import Floats
 from mdscli.ordination.placement import BlockRule
-from mdscli.ordination.stress.curve import Curve
+from mdscli.ordination.stress.curve import Pieces
 from mdscli.ordination.stress.settling import Wanted, settle
 from mdscli.ordination.stress.targets import sammon_weights
 
@@ -47,7 +47,7 @@ class StressRule(BlockRule):
 
     def targets(self, block: Floats, lengths: Floats | None = None) -> Floats:
         lowest, highest = self._bounds(block)
-        return lowest if highest is None or lengths is None else np.clip(lengths, lowest, highest)
+        return lowest if highest is lowest or lengths is None else np.clip(lengths, lowest, highest)
 
     def pair_weights(self, block: Floats, weights: Floats | None) -> Floats | None:
         return weights if self.sammon_shortest is None else sammon_weights(block, weights, self.sammon_shortest)
@@ -66,8 +66,7 @@ class StressRule(BlockRule):
         if not self.points.any():
             return np.zeros((len(block), self.axes))
 
-        lowest, highest = self._bounds(block)
-        wanted = Wanted(lowest, lowest if highest is None else highest, weights)
+        wanted = Wanted(*self._bounds(block), weights)
         nearest = known.argmin(axis=1)
         starts = np.stack([self.points[nearest], self._best_candidates(wanted)], axis=1)
         points = settle(self.points, starts, wanted)
@@ -106,7 +105,13 @@ class StressRule(BlockRule):
         stresses = squares.sum(axis=1) if wanted.weights is None else squares @ wanted.weights[row]
         return np.asarray(places[stresses.argmin()])
 
-    def _bounds(self, block: Floats) -> tuple[Floats, Floats | None]:
-        if self.distances is None or self.disparities is None:
-            return block, None
-        return Curve(self.distances, self.disparities, self.highest).bounds(block)
+    def _bounds(self, block: Floats) -> tuple[Floats, Floats]:
+        """The least and the greatest length that fits each distance. Mostly they are one array."""
+        lines = [line(block) for line in self._lines] or [block]
+        return lines[0], lines[-1]
+
+    @cached_property
+    def _lines(self) -> list[Pieces]:
+        if self.distances is None:
+            return []
+        return [Pieces(self.distances, heights) for heights in (self.disparities, self.highest) if heights is not None]

@@ -56,7 +56,7 @@ def search(problem: Problem, classical: Floats, seed: int) -> tuple[Floats, Sear
     rounds = _Rounds(rng)
     sizes = sample_sizes(pairs, classical.shape[1]) if starts > 1 else []
     best, votes = rounds.run(problem, classical, starts, sizes)[0]
-    if pairs.missing and starts > 1:
+    if starts > 1:
         best = unfolded(problem, best, SEARCH, rng)
     if problem.rough is not problem.exact:
         best = problem.descend(problem.exact, best.points, SEARCH, "Refining", spent=best.iterations)

@@ -20,7 +20,7 @@ _LAST_STEP = 1e-6  # of the map's radius
 _BOLDEST = 30  # times majorisation's step
 _ROUNDING = 1e-7  # of the map's radius: keeps a length from being 0
 # Python takes about as long over either of these as numba takes to load.
-_ROWS_WORTH_COMPILING = 500
+_ROWS_WORTH_COMPILING = 400
 _CELLS_WORTH_COMPILING = 200_000  # rows × fixed points; a full block of a large job has more
 
 Every = Iterable[Any]
@@ -53,7 +53,7 @@ def settle(fixed: Floats, starts: Floats, wanted: Wanted) -> Floats:
     if len(starts) < _ROWS_WORTH_COMPILING and lowest.size < _CELLS_WORTH_COMPILING:
         return _settle_rows(*arguments, [slice(None)])
     signature = "f8[:, ::1](f8[:, ::1], f8, f8[:, :, ::1], f8[:, ::1], f8[:, ::1], f8[:, ::1])"
-    helpers = _settle_rows, _descend, _stress
+    helpers = _settle_rows, _descend, _stress, _dot
     return compiled(_settle_compiled, signature, *helpers, any_order=True, fused=True)(*arguments)
 
 
@@ -93,18 +93,18 @@ def _descend(starts: Floats, row: _Row, every: Every) -> Floats:
     for _ in range(_MOST_STEPS):
         move = -step * gradient
         trial = point + move
+        squared_move = _dot(move, move)
+        if squared_move <= (_LAST_STEP * row.radius) ** 2:
+            return trial
         new_value, new_gradient = _stress(trial, row, every)
-        squared_move, curvature = 0.0, 0.0
-        for axis in range(len(move)):
-            squared_move += move[axis] ** 2
-            curvature += move[axis] * (new_gradient[axis] - gradient[axis])
-        is_better = new_value <= value
-        if is_better:
+        if new_value <= value:
+            curvature = max(_dot(move, new_gradient - gradient), squared_move * total_weight / _BOLDEST)
+            step = max(squared_move / curvature, safe_step)
             point, value, gradient = trial, new_value, new_gradient
-        if squared_move <= (_LAST_STEP * row.radius) ** 2 or (not is_better and step <= safe_step):
-            break
-        bold_step = squared_move / max(curvature, squared_move * total_weight / _BOLDEST)
-        step = max(bold_step, safe_step) if is_better else safe_step
+        elif step > safe_step:
+            step = safe_step
+        else:
+            break  # as low as rounding allows
     return point
 
 
@@ -130,3 +130,11 @@ def _stress(point: Floats, row: _Row, every: Every) -> tuple[float, Floats]:
             total += np.sum(pulls[j] * (z - y[j]))
         gradient[axis] = total
     return value, gradient
+
+
+def _dot(left: Floats, right: Floats) -> float:
+    """numba's own would load BLAS."""
+    total = 0.0
+    for axis in range(len(left)):
+        total += left[axis] * right[axis]
+    return total

@@ -34,8 +34,7 @@ def classical_start(pairs: Pairs, k: int) -> Classical:
 
 def random_starts(pairs: Pairs, k: int, rng: np.random.Generator) -> Iterator[Floats]:
     """Clouds of the right size, without end. Where few pairs are known, every other start is a patchwork."""
-    links_a_row = 2 * pairs.size // pairs.count
-    patch_rows = max(min(_PATCH_ROWS, pairs.count // 3), _PATCH_ROWS_A_LINK * links_a_row)
+    patch_rows = max(min(_PATCH_ROWS, pairs.count // 3), int(_PATCH_ROWS_A_LINK * pairs.links_a_row))
     for number in count():
         if number % 2 == 0 and patch_rows < pairs.count:
             yield patchwork(graph_of(pairs), k, patch_rows, int(rng.integers(pairs.count)), pairs.workers)
