@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
 
 from mdscli.model.explanation import Arrow, Species
 
@@ -112,29 +111,3 @@ class Report:
     def total_share(self) -> float | None:
         """The share that the k axes explain together, which no rotation changes."""
         return sum(self.eigenvalues.shares) if self.eigenvalues and self.eigenvalues.shares else None
-
-    # Scaffolding, while callers move to the fields.
-    def _as_dict(self) -> dict[str, Any]:
-        from importlib import import_module
-
-        report_dict: Any = import_module("mdscli.io.reports").report_dict
-
-        return dict(report_dict(self))
-
-    def __getitem__(self, key: str) -> Any:
-        return self._as_dict()[key]
-
-    def __contains__(self, key: str) -> bool:
-        return key in self._as_dict()
-
-    def get(self, key: str, default: Any = None) -> Any:
-        return self._as_dict().get(key, default)
-
-    def __or__(self, other: dict[str, Any]) -> "Report":
-        return replace(self, **other)
-
-
-def explained_shares(report: Any) -> list[float]:
-    """Scaffolding, while callers move to `Report.axis_shares`."""
-    shares: list[float] = report.get("explained", [])
-    return shares if sum(shares) <= 1 + _ROUNDING and not report.get("aligned") else []

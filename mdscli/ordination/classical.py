@@ -12,9 +12,10 @@ from mdscli.model.arrays import Features, Floats, Ints
 from mdscli.model.maps import Rule
 from mdscli.model.report import Eigenvalues
 from mdscli.options import Fitting
-from mdscli.ordination import corrections, cosine
+from mdscli.ordination import corrections
 from mdscli.ordination.axes import leading_axes, require_resolved, tie_cautions
 from mdscli.ordination.centred import Centred
+from mdscli.ordination.cosine import compact_rule, unit_products
 from mdscli.ordination.eigen import Projected, Spectrum
 from mdscli.ordination.gower import GowerRule, own_columns
 from mdscli.ordination.pca import Gram
@@ -54,7 +55,7 @@ def classical(
     must be resolved.
     """
     count = distances.shape[0]
-    centred = Centred(distances, workers, products=cosine.unit_products(distances, options, workers))
+    centred = Centred(distances, workers, products=unit_products(distances, options, workers))
     constant = 0.0
     if options.correction:
         plain = centred.spectrum(1, patience=corrections.PATIENCE)
@@ -96,7 +97,7 @@ def _rule(centred: Centred, points: Floats, weights: Floats, eigenvalues: Eigenv
     distances, constant, is_exact = centred.distances, eigenvalues.correction_constant, centred.masses is None
     row_means = centred.row_means if constant and is_exact else None
     gower = GowerRule(weights, np.zeros(points.shape[1]), eigenvalues.correction, constant, row_means)
-    rule = cosine.compact_rule(gower, distances, centred.workers) if is_exact else gower
+    rule = compact_rule(gower, distances, centred.workers) if is_exact else gower
     # Gower's offset is −(row means) @ weights. That also puts the most central row on its own place, and found in
     # that way it keeps its digits beside a far outlier.
     central = centred.row_means.argmin(keepdims=True)

@@ -134,15 +134,3 @@ def _jackknife_error(lengths: Floats, targets: Floats, sizes: list[int]) -> floa
         return 0.0
     stresses = np.sqrt(np.maximum(1 - (products / squares) * (products / target_squares), 0))
     return float(stresses.std() * np.sqrt(len(sizes) - 1))
-
-
-def compared_pairs(distances: Distances, points: Floats, seed: int, workers: Workers) -> tuple[Floats, Floats]:
-    """Scaffolding, while callers move to `map_stress`."""
-    rows = np.sort(np.random.default_rng(seed).permutation(len(points))[:EXACT_UP_TO])
-    blocks = _all_pairs(distances.subset(rows, rows), points[rows], workers)
-    return np.concatenate([each.distances for each in blocks]), np.concatenate([each.lengths for each in blocks])
-
-
-def aims(given: Floats, fitted: Floats, ties: str | None) -> Floats:
-    """Scaffolding."""
-    return given if ties is None else targets_for(given, fitted, None, "nonmetric", ties)[0]

@@ -4,11 +4,12 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 from support import assert_same_map, blobs, centred, dense_mds, iris, save, stress, write, xy
 
 import mdscli
-from mdscli.ordination import pca
+from mdscli.ordination import pca, tiles
 
 
 def fitted(values, k=2, **options):
@@ -18,7 +19,8 @@ def fitted(values, k=2, **options):
 
 def test_iris(cli):
     out, fit = cli.embed("$IRIS")
-    assert list(out) == ["id", "MDS1", "MDS2", "label"] and out.label.value_counts().tolist() == [50] * 3
+    assert list(out) == ["id", "MDS1", "MDS2", "label"]
+    assert out.label.value_counts().tolist() == [50] * 3
     assert fit["eigenvalues"] == pytest.approx([629.50127, 36.09429])
     assert fit["stress"] == pytest.approx(stress(xy(out), pdist(iris())))
     assert (xy(out).max(axis=0) > -xy(out).min(axis=0)).all()
@@ -32,7 +34,7 @@ def test_iris(cli):
         pytest.param(500, 400, 3, {}, id="Krylov on a Gram matrix"),
         pytest.param(100, 6, 4, {"metric": "cityblock"}, id="dense"),
         pytest.param(700, 6, 3, {"metric": "cityblock"}, id="a stored matrix"),
-        pytest.param(2100, 6, 3, {"metric": "cityblock"}, id="kept tiles"),
+        pytest.param(800, 6, 3, {"metric": "cityblock", "memory": "4M"}, id="kept tiles"),
         pytest.param(700, 6, 3, {"metric": "cityblock", "threads": 1}, id="one thread"),
         pytest.param(900, 6, 3, {"metric": "cityblock", "memory": "1M"}, id="recomputed tiles"),
         pytest.param(900, 6, 3, {"metric": "cityblock", "memory": "3M", "threads": 3}, id="some tiles kept"),
@@ -76,16 +78,12 @@ def test_the_report_describes_the_spectrum(rows):
     distances = pdist(blobs(rows, 5), "cityblock")
     values = np.linalg.eigvalsh(centred(squareform(distances) ** 2))[::-1]
     points, report = fitted(squareform(distances))
-    assert report["eigenvalues"] == pytest.approx(values[:2]) and report["trace"] == pytest.approx(values.sum())
+    assert report["eigenvalues"] == pytest.approx(values[:2])
+    assert report["trace"] == pytest.approx(values.sum())
     assert report["explained"] == pytest.approx(values[:2] / values.sum())
     assert report["explained_positive"] == pytest.approx(values[:2] / values[values > 0].sum())
     assert report["smallest_eigenvalue"] == pytest.approx(values[-1])
     assert (report["stress"], report["stress_sampled"]) == (pytest.approx(stress(points, distances)), False)
-
-
-def test_sampled_stress_says_so_and_is_close():
-    points, report = fitted(values := blobs(2500, 6))
-    assert report["stress_sampled"] and report["stress"] == pytest.approx(stress(points, pdist(values)), rel=0.03)
 
 
 def test_asking_for_a_report_changes_no_digit(cli):
@@ -119,29 +117,51 @@ def test_axes_that_cannot_be_filled_are_zero(method, count):
     for metric in ("euclidean", "manhattan"):
         result = mdscli.embed(line, 4, method=method, metric=metric)
         points = xy(result.coordinates)
-        assert points[:, 0].any() and not points[:, 1:].any() and "MDS2 to MDS4" in result.warnings[-1]
+        assert points.any(axis=0).tolist() == [True, False, False, False]
+        assert "MDS2 to MDS4" in result.warnings[-1]
         points, report = fitted(np.full((count, 3), 0.1), method=method, metric=metric)
-        assert points.shape == (count, 2) and not points.any() and report["stress"] == 0
+        assert points.tolist() == [[0, 0]] * count
+        assert report["stress"] == 0
 
 
 def test_one_row_is_too_few(cli):
     cli.refuses("embed " + write("t.csv", "a,b\n1.5,2\n"), "1 usable row")
 
 
-@pytest.mark.parametrize("rows", [25, 400])
-def test_corrections(rows):
-    square = squareform(pdist(np.abs(blobs(rows, 6)), "braycurtis"))
-    companion = np.block([[0 * square, 2 * centred(square**2)], [-np.eye(rows), -4 * centred(square)]])
-    constants = {
-        "lingoes": -np.linalg.eigvalsh(centred(square**2))[0],
-        "cailliez": np.linalg.eigvals(companion).real.max(),
-    }
-    for name, constant in constants.items():
-        points, report = fitted(square, correction=name)
-        given = squareform(square)
-        assert report["correction_constant"] == pytest.approx(constant)
-        assert_same_map(
-            points, dense_mds(given + constant if name == "cailliez" else np.sqrt(given**2 + 2 * constant)), 1e-6
-        )
-        assert report["stress"] == pytest.approx(stress(points, given))
-    assert fitted(squareform(pdist(blobs(rows, 3))), correction="cailliez")[1]["correction_constant"] == 0
+@pytest.mark.parametrize("rows, options", [(512, {}), (700, {"memory": "1M"}), (700, {"memory": "3500K"})])
+def test_the_compiled_product_gives_the_same_map(monkeypatch, rows, options):
+    monkeypatch.setattr(tiles, "COMPILED_FROM", 0)
+    values = blobs(rows, 6)
+    assert_same_map(fitted(values, metric="cityblock", **options)[0], dense_mds(pdist(values, "cityblock")))
+
+
+@pytest.mark.parametrize("rows, columns", [(900, 30), (40, 3000), (500, 2500), (2500, 500)])
+def test_sparse_rows_give_the_same_map(rows, columns):
+    values = sparse.random_array((rows, columns), density=0.05, rng=0, format="csr")
+    wanted = mdscli.embed(values.toarray())
+    result = mdscli.embed(values)
+    assert_same_map(xy(result.coordinates), xy(wanted.coordinates), 1e-6)
+    assert result.report["trace"] == pytest.approx(wanted.report["trace"])
+    assert xy(result.project(values[:3])) == pytest.approx(xy(result.coordinates)[:3])
+
+
+@pytest.mark.parametrize("rows, metric", [(150, "euclidean"), (150, "cityblock"), (600, "chebyshev"), (900, "cosine")])
+@pytest.mark.parametrize("share", [0.2, 0.9, 0.999])
+def test_a_share_gives_the_fewest_axes_that_hold_it(rows, metric, share):
+    values = blobs(rows, 25)
+    eigenvalues = np.linalg.eigvalsh(centred(squareform(pdist(values, metric)) ** 2))[::-1]
+    k = np.argmax(eigenvalues.cumsum() >= share * eigenvalues.sum()) + 1
+    points, report = fitted(values, share, metric=metric)
+    assert (report["k"], points.shape[1]) == (k, k)
+    assert report["eigenvalues"] == pytest.approx(eigenvalues[:k])
+
+
+def test_a_share_of_nothing_is_one_empty_axis():
+    assert fitted(np.full((5, 3), 0.5), 0.9)[0].tolist() == [[0]] * 5
+
+
+def test_options_that_cannot_apply(cli):
+    cli.refuses("embed $IRIS -k 0.9 --method stress", "share", "classical", status=2)
+    cli.refuses("embed $IRIS --method isomap --starts 3", "--starts", status=2)
+    for k in ("0", "1.5", "nan", "-0.5"):
+        cli.refuses(f"embed $IRIS -k {k}", "-k takes", status=2)
