@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from mdscli.api import explain
 from mdscli.api.align import aligned, read_reference
 from mdscli.api.job import Job, naming
 from mdscli.api.measure import Measurement, require_few_enough, warn_of_depth
@@ -23,7 +22,10 @@ def embed(measurement: Measurement, job: Job, thorough: bool) -> SavedMap:
     """`thorough` also settles the eigenvalues that only the report shows. See `scored` for the rest of it."""
     options, dataset, kept = job.options.fitting, measurement.dataset, measurement.kept
     require_few_enough(rows_compared(measurement.distances, options), job)
-    explain.check(dataset, job)
+    if is_explained := bool(job.options.explaining.given or job.options.permuting.given):
+        from mdscli.api import explain
+
+        explain.check(dataset, job)
     reference = None if options.align is None else read_reference(measurement, job)
 
     ordination = _fitted(measurement, job, thorough)
@@ -39,8 +41,9 @@ def embed(measurement: Measurement, job: Job, thorough: bool) -> SavedMap:
         report = with_scores(report, measurement, ordination.points, job, triangles=False)
     summarise(report, options, job.log)
     points = spread(ordination.points, kept, dataset.rows.count)
-    explanation = explain.explained(dataset, points, job)
-    report = replace(report, arrows=explanation.arrows, species=explanation.species)
+    if is_explained:
+        explanation = explain.explained(dataset, points, job)
+        report = replace(report, arrows=explanation.arrows, species=explanation.species)
     shares = None if ordination.point_stress is None else spread(ordination.point_stress, kept, dataset.rows.count)
     recipe, rows = measurement.for_new_rows(ordination.fitted)
     embedding = Embedding(dataset.rows, points, report, shares)

@@ -23,7 +23,6 @@ from mdscli.ordination.orientation import conventional_signs, iterative_axes
 from mdscli.ordination.pca import LinearRule
 from mdscli.ordination.placement import BlockRule
 from mdscli.ordination.solution import Caution, Solution
-from mdscli.ordination.stress.iterative import iterative
 from mdscli.ordination.stress.rule import StressRule
 from mdscli.workers import Workers
 
@@ -124,6 +123,8 @@ def _fit_on_all_rows(
     distances: Distances, options: Fitting, workers: Workers, seed: int, thorough: bool
 ) -> tuple[Solution, Orientation]:
     if options.is_iterative:
+        from mdscli.ordination.stress.iterative import iterative
+
         require_room_for_axes(distances.shape[0], options.axes)
         solution = iterative(distances, options, seed, workers)
         return solution, iterative_axes(distances, solution.points, options, workers)

@@ -16,7 +16,6 @@ from mdscli.ordination.covering import Landmarks
 from mdscli.ordination.gower import GowerRule
 from mdscli.ordination.orientation import iterative_axes, principal_axes
 from mdscli.ordination.solution import Solution, padded
-from mdscli.ordination.stress.iterative import iterative
 from mdscli.workers import Workers
 
 _MOST_SPARE_AXES, _FEWEST_SPARE_AXES = 32, 8
@@ -32,6 +31,8 @@ def fit_on_landmarks(
     among = distances.subset(rows, rows)
     try:
         if options.is_iterative:
+            from mdscli.ordination.stress.iterative import iterative
+
             solution = iterative(among, options, seed, workers)
         else:
             solution = _classical_with_spare_axes(among, landmarks.masses, options, workers, thorough)

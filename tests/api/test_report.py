@@ -1,7 +1,5 @@
 """The report, the summary's words, and --align."""
 
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -33,13 +31,13 @@ def test_a_report_reads_back_as_it_was_written(cli, options):
 
 
 def test_the_first_releases_report_is_read():
-    released = {
-        **{"n": 3, "k": 1, "method": "classical", "metric": "manhattan", "transform": [], "features": ["a"]},
-        **{"label": None, "dropped": 0, "seed": 0, "aligned": False, "stress": 0.1, "stress_sampled": False},
-        **{"eigenvalues": [2.0], "trace": 4.0, "explained": [0.5], "smallest_eigenvalue": 0.0},
-        **{"correction_constant": 0.0, "correction": None},
-    }
-    report = read_report(write("r.json", json.dumps(released)), np.array([[-1.0], [0], [1]]))
+    released = """{
+        "n": 3, "k": 1, "method": "classical", "metric": "manhattan", "transform": [], "features": ["a"],
+        "label": null, "dropped": 0, "seed": 0, "aligned": false, "stress": 0.1, "stress_sampled": false,
+        "eigenvalues": [2.0], "trace": 4.0, "explained": [0.5], "smallest_eigenvalue": 0.0,
+        "correction_constant": 0.0, "correction": null
+    }"""
+    report = read_report(write("r.json", released), np.array([[-1.0], [0], [1]]))
     assert (report.method, report.metric, report.axis_shares) == ("classical", "manhattan", [0.5])
     with pytest.raises(mdscli.DataError, match="another map"):
         read_report("r.json", np.array([[-2.0], [0], [2]]))
