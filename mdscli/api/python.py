@@ -5,11 +5,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from mdscli.api import embed as embedding
 from mdscli.api.calls import calling
-from mdscli.api.compare import compare_table
 from mdscli.api.keyword_types import CompareOptions, DistanceOptions, EmbedOptions, PermanovaOptions
 from mdscli.api.keywords import takes
 from mdscli.api.measure import measure, read, require_few_enough
-from mdscli.api.permanova import permanova_table
 from mdscli.api.project import open_map
 from mdscli.api.results import Result, ids_or_numbers
 from mdscli.distances.blocks import WithBlanks, whole
@@ -65,6 +63,8 @@ def permanova(data: Data, terms: str | Sequence[str] | None = None, **options: U
 
     `.attrs["result"]` says it in one sentence. Warnings are also in `.attrs["warnings"]`.
     """
+    from mdscli.api.permanova import permanova_table
+
     testing = Testing.of({**options, "terms": terms})
     with calling(Options.of(options)) as job:
         table = permanova_table(data, testing, job)
@@ -76,9 +76,12 @@ def permanova(data: Data, terms: str | Sequence[str] | None = None, **options: U
 def compare(a: Data, b: Data, **options: Unpack[CompareOptions]) -> "DataFrame":
     """How well two matrices, tables or maps agree, with rows matched by id: the table that `mdscli compare` writes.
 
-    `.attrs["result"]` says it in one sentence. Warnings are also in `.attrs["warnings"]`.
+    A map may be a `Result`. `.attrs["result"]` says it in one sentence. Warnings are also in `.attrs["warnings"]`.
     """
+    from mdscli.api.compare import compare_table
+
     comparing = Comparing.of(options)
+    a, b = (each.coordinates if isinstance(each, Result) else each for each in (a, b))
     with calling(Options.of(options)) as job:
         table = compare_table(a, b, comparing, job)
     table.attrs.update(result=job.log.summary["result"], warnings=job.log.warnings)
