@@ -16,13 +16,14 @@ from mdscli.errors import DataError, counted, listed, quoted
 from mdscli.memory import require_memory
 from mdscli.model.arrays import Floats, Ints
 from mdscli.stats import dispersion
-from mdscli.stats.models import Model, Term, Variable
+from mdscli.stats.models import Model, Term, Variable, centred
 from mdscli.stats.permanova import Anova, Line, permanova
 from mdscli.stats.permutations import Runner
 from mdscli.stats.sums import Pairs, Points, Variation, variation_of
 
 MOST_PAIRWISE_LEVELS = 100
 _COPIES_FOR_AXES = 5  # of the full matrix, to decompose it
+_SMALL_GROUPS = 6  # rows; so few distances to their own centre are far from independent
 _SAME_SPREAD = 1e-7  # of the largest distance to a centre; these are square roots, so their rounding is large
 
 
@@ -95,7 +96,7 @@ class Analysis:
                 "the centre, as two rows always are"
             )
             return Line(factor.name)
-        points = Points((spreads - spreads.mean())[:, None])
+        points = Points(centred(spreads[:, None]))
         anova = permanova(points, Model.in_turn([term]), self.study.design, self.runner)
         assert anova is not None
         if anova.effects[0].p <= SIGNIFICANT:
@@ -149,7 +150,9 @@ def _pair_model(factor: Variable, terms: Sequence[Term], by: str, rows: Ints) ->
 
 def _unequal_spread(factor: Variable, means: Floats, centre: str, p: float) -> str:
     least, most = (f"{means[at]:.3g} in {quoted((factor.levels or [])[at])}" for at in (means.argmin(), means.argmax()))
+    is_small = len(factor.values) < _SMALL_GROUPS * len(means)
+    doubt = ". With groups this small, the test of spread is often a false alarm" if is_small else ""
     return (
         f"the groups of {quoted(factor.name)} differ in spread ({p_text(p)}; the mean distance to the {centre} runs "
-        f"from {least} to {most}), so PERMANOVA may reflect that rather than a difference in location"
+        f"from {least} to {most}), so PERMANOVA may reflect that rather than a difference in location{doubt}"
     )

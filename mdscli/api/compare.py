@@ -37,6 +37,7 @@ class Finding(NamedTuple):
     test: str
     statistic: float
     p: float = math.nan
+    rounded: str = ""  # to the digits that an estimate deserves
 
 
 @dataclass(frozen=True)
@@ -80,9 +81,8 @@ def compare_table(first: object, second: object, options: Comparing, job: Job) -
     elif a.points is not None:
         findings += _scores(b.distances, a.points, job)
     job.log.summary["result"] = _sentence(findings, options.correlation, study, runner.permutations)
-    table = pd.DataFrame(findings)
-    table.insert(1, "n", count)
-    return table
+    rows = [(finding.test, count, finding.statistic, finding.p) for finding in findings]
+    return pd.DataFrame(rows, columns=["test", "n", "statistic", "p"])
 
 
 def _sides(first: object, second: object, job: Job) -> tuple[Side, Side, Study]:
@@ -124,20 +124,22 @@ def _scores(distances: Distances, points: Floats, job: Job) -> list[Finding]:
     stress = quality.map_stress(distances, points, Fitting(), seed, job.workers)
     scores = neighbor_scores(distances, points, seed, job.workers)
     assert scores is not None
+    decimals = 2 if scores.sampled else 3
     if scores.sampled:
         job.log.summary["sampled"] = "stress, trustworthiness and neighbors_kept are estimates"
     return [
-        Finding("stress", stress.value),
-        Finding("trustworthiness", scores.trustworthiness),
-        Finding("neighbors_kept", scores.neighbors_kept),
+        Finding("stress", stress.value, rounded=stress.text(3)),
+        Finding("trustworthiness", scores.trustworthiness, rounded=f"{scores.trustworthiness:.{decimals}f}"),
+        Finding("neighbors_kept", scores.neighbors_kept, rounded=f"{scores.neighbors_kept:.{decimals}f}"),
     ]
 
 
 def _sentence(findings: list[Finding], correlation: str, study: Study, permutations: int) -> str:
     symbols = {"mantel": f"{correlation.title()}'s r", "procrustes": "Procrustes m²"}
     parts = [
-        f"{symbols.get(test, test)} = {statistic:.3f}" + ("" if math.isnan(p) else f", {p_text(p)}")
-        for test, statistic, p in findings
+        f"{symbols.get(test, test)} = {rounded or format(statistic, '.3f')}"
+        + ("" if math.isnan(p) else f", {p_text(p)}")
+        for test, statistic, p, rounded in findings
     ]
     setting = f"n = {len(study.rows):,}"
     if permutations:

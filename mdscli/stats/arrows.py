@@ -4,7 +4,7 @@ import numpy as np
 
 from mdscli.distances.rows import dense
 from mdscli.model.arrays import Features, Floats, Ints, spans
-from mdscli.stats.models import beyond, standardised
+from mdscli.stats.models import beyond, centred, standardised
 from mdscli.stats.permutations import Advance, Runner, Statistic
 from mdscli.stats.schemes import Scheme
 
@@ -15,7 +15,7 @@ class Regression:
     """Least squares of variables (rows × m) on a map's axes (rows × k)."""
 
     def __init__(self, points: Floats) -> None:
-        self.points = points - points.mean(axis=0)
+        self.points = centred(points)
         # The axes share one scale, so that one which holds only rounding errors is left out.
         self.basis = beyond(points[:, :0], self.points / (np.linalg.norm(self.points) or 1))
 

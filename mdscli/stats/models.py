@@ -126,12 +126,17 @@ def span_of(terms: Sequence[Term], count: int) -> Floats:
     return basis
 
 
+def centred(columns: Floats) -> Floats:
+    deviations: Floats = columns - columns[0]  # which leaves exact zeros of a constant, unlike taking its mean
+    deviations -= deviations.mean(axis=0)
+    return deviations
+
+
 def standardised(columns: Floats) -> Floats:
     """Centred and of length 1. A constant column becomes zeros."""
-    centred = columns - columns[0]  # exact for a constant, unlike its mean
-    centred -= centred.mean(axis=0)
-    lengths = np.linalg.norm(centred, axis=0)
-    return np.asarray(centred / np.where(lengths > 0, lengths, 1))
+    deviations = centred(columns)
+    lengths = np.linalg.norm(deviations, axis=0)
+    return np.asarray(deviations / np.where(lengths > 0, lengths, 1))
 
 
 def group_means(columns: Floats, groups: Ints) -> Floats:

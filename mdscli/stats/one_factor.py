@@ -14,7 +14,7 @@ from mdscli.stats.sums import Pairs, Points, Variation, upper_squares
 
 Labels = NDArray[np.unsignedinteger[Any]]  # rows × permutations: each row's group
 
-_AXES_A_DF = 4  # adding up this many axes by group costs as much as one column of the general route
+_AXES_A_DF = 3  # adding up this many axes by group costs as much as one column of the general route
 _WORTH_COMPILING = 8e9  # pairs × permutations × degrees of freedom: the general route takes as long as numba to load
 _RUN = 64  # columns that are added up as integers
 _STEPS = 2**32 // _RUN - 1  # from 0 to a tile's largest d², so that a run cannot overflow
@@ -22,15 +22,17 @@ _UNROLLED = 8  # columns for each load and store of the sums
 _CACHE_LINE = 64  # bytes
 
 
-def fastest(general: Statistic, variation: Variation, model: Model, total: float, r2: float, runs: int) -> Statistic:
-    """The general statistic, or one that gives the same p sooner over `runs` permutations. `r2` is the observed one."""
+def fastest(
+    general: Statistic, variation: Variation, model: Model, total: float, r2: float, permutations: int
+) -> Statistic:
+    """The general statistic, or one that gives the same p sooner. `r2` is the observed one."""
     if len(model.terms) > 1 or not model.terms[0].is_grouping:
         return general
     count, df = model.basis.shape
     groups = model.terms[0].groups
     if isinstance(variation, Points) and variation.points.shape[1] <= _AXES_A_DF * df:
         return _from_group_sums(variation.points, groups, total)
-    if isinstance(variation, Pairs) and count**2 / 2 * runs * df > _WORTH_COMPILING:
+    if isinstance(variation, Pairs) and count**2 / 2 * permutations * df > _WORTH_COMPILING:
         return _screened(general, variation, groups, total, r2)
     return general
 

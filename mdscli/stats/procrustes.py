@@ -3,6 +3,7 @@
 import numpy as np
 
 from mdscli.model.arrays import Floats, Ints
+from mdscli.stats.models import centred
 from mdscli.stats.permutations import Advance, Runner, Statistic
 from mdscli.stats.schemes import Scheme
 
@@ -26,5 +27,5 @@ def procrustes(first: Floats, second: Floats, scheme: Scheme, runner: Runner) ->
 
 
 def _normalised(points: Floats) -> Floats:
-    centred = points - points.mean(axis=0)
-    return np.asarray(centred / np.linalg.norm(centred))
+    deviations = centred(points)
+    return np.asarray(deviations / np.linalg.norm(deviations))

@@ -16,7 +16,7 @@ from mdscli.distances.blocks import ALL, TILE, Distances
 from mdscli.errors import PairError
 from mdscli.model.arrays import Floats, Ints, spans
 from mdscli.ordination.centred import Centred
-from mdscli.stats.models import group_means
+from mdscli.stats.models import centred, group_means
 from mdscli.stats.permutations import Advance
 from mdscli.workers import Workers, blas_threads
 
@@ -54,7 +54,7 @@ class Variation(ABC):
 def variation_of(distances: Distances, workers: Workers) -> Variation:
     rows = distances.euclidean_rows
     if isinstance(rows, np.ndarray) and rows.shape[1] < len(rows):
-        return Points(rows - rows.mean(axis=0))
+        return Points(centred(rows))
     return Pairs(distances, workers.local if distances.is_local else workers)
 
 

@@ -150,6 +150,7 @@ def test_designs_that_subjects_cannot_test(cli):
 def test_every_pair_is_needed_and_some_must_differ(cli):
     write("labels.txt", "a\nb\n" * 3)
     cli.refuses(f"permanova {save_matrix('d.csv', np.zeros((6, 6)))} --labels labels.txt", "every distance is 0")
+    cli.refuses(f"permanova {save('t.csv', np.full((6, 2), 0.1))} --labels labels.txt", "every distance is 0")
     square = 1 - np.eye(6)
     square[2, 4] = square[4, 2] = np.nan
     cli.refuses(f"permanova {save_matrix('d.csv', square)} --labels labels.txt", "'s2' and 's4' is missing")
