@@ -7,22 +7,20 @@ import numpy as np
 from mdscli.api.job import Job, naming
 from mdscli.api.measuring import cautions, new_rows, places
 from mdscli.api.measuring.missing import warn_of_dropped
-from mdscli.api.measuring.preparing import prepare, require_usable_power
+from mdscli.api.measuring.preparing import prepare
+from mdscli.api.measuring.trees import tree_for
 from mdscli.distances import gower, sphere
 from mdscli.distances.blocks import Distances
-from mdscli.distances.geodesic import geodesic, geodesic_of_new_rows
-from mdscli.distances.graph import is_searchable
+from mdscli.distances.limits import require_measurable
 from mdscli.distances.matrix import matrix_distances
 from mdscli.distances.measured import between
 from mdscli.distances.metrics import metric_of
 from mdscli.errors import DataError, PairError, UsageError, counted, listed
 from mdscli.io.datasets import read_dataset
-from mdscli.io.newick import read_tree
 from mdscli.model.arrays import Features, Floats, Ints
 from mdscli.model.datasets import Matrix, Table
 from mdscli.model.log import Log
 from mdscli.model.recipe import Recipe
-from mdscli.model.tree import Tree
 
 MOST_ROWS = 300_000  # for work on every pair, on one machine
 ISOMAP_NEIGHBORS = 10
@@ -95,6 +93,8 @@ def measure_new(table: Table, recipe: Recipe, reference: Features, job: Job) -> 
     else:
         (kept, rows, _), distances = new_rows.measured_distances(table, recipe, reference, job)
     if recipe.neighbors is not None:
+        from mdscli.distances.geodesic import geodesic_of_new_rows
+
         assert recipe.graph is not None
         assert recipe.targets is not None
         with naming(table, kept):
@@ -148,8 +148,7 @@ def _measure_table(table: Table, job: Job) -> Measurement:
     elif "metric" not in options.given:
         places.refuse_flat_globe(table, bool(options.transform))
     kept, rows, recipe = prepare(table, _recipe_without_steps(table, job), job)
-    if options.metric == "minkowski":
-        require_usable_power(recipe.power, [rows])
+    require_measurable(recipe, rows)
     cautions.warn_of_dominance(table, rows, recipe, bool(options.transform), job.log)
     draws = f", mean of {recipe.draws:,} draws" if recipe.draws > 1 else ""
     rarefying = [f"rarefied to {recipe.depth:,}"] if recipe.depth else []
@@ -166,35 +165,18 @@ def _recipe_without_steps(table: Table, job: Job) -> Recipe:
         power=options.minkowski_p,
         missing="pairwise" if options.metric == "gower" and "missing" not in options.given else options.missing,
         levels=levels,
-        tree=_tree_for(table, job),
+        tree=None if options.tree is None else tree_for(table, options.tree, job.log),
         depth=options.rarefy,
         draws=options.draws,
         seed=job.options.running.seed,
     )
 
 
-def _tree_for(table: Table, job: Job) -> Tree | None:
-    path = job.options.measuring.tree
-    if path is None:
-        return None
-    tree = read_tree(path, table.features, job.log)
-    absent = [name for name, tip in zip(table.features, tree.find(table.features), strict=True) if tip < 0]
-    if len(absent) == len(table.features):
-        advice = ". Its rows are, so give --transpose" if (tree.find(table.rows.ids) >= 0).all() else ""
-        raise DataError(
-            f"no feature of {table.sheet.source} ({listed(absent, 3)}) "
-            f"is a tip of {path} ({listed(tree.names, 3)}){advice}"
-        )
-    if absent:
-        raise DataError(
-            f"{path} has no tip for {counted(len(absent), 'feature')} of {table.sheet.source}: {listed(absent)}. "
-            "Use a tree that has them, or leave them out with --exclude"
-        )
-    return tree
-
-
 def _along_paths(measurement: Measurement, neighbors: int, job: Job) -> Measurement:
     """The shortest paths through each row's nearest, in place of the direct distances."""
+    from mdscli.distances.geodesic import geodesic
+    from mdscli.distances.graph import is_searchable
+
     distances, count = measurement.distances, len(measurement.kept)
     if distances.is_weighted:
         raise UsageError("--neighbors replaces the pairs by paths, so it cannot obey the weights that --pairs names")

@@ -17,7 +17,7 @@ from mdscli.model.arrays import Floats, spans
 # Work is counted as pairs × features.
 WORTH_COMPILING = 3e8  # NumPy takes about as long over this as numba takes to load
 _WORTH_IT_WHEN_WARM = 3e6
-_CALL_COST = 4000  # NumPy's overhead for each feature of a block, in pairs
+CALL_COST = 4000  # NumPy's overhead for each feature of a block, in pairs
 
 _CACHED_CELLS = 1 << 15
 _PANEL_FEATURES, _PANEL_ROWS = 16, 256  # 32 kB, which stays in the first cache
@@ -30,7 +30,7 @@ def totals(term: Term, left: Floats, right: Floats, pairs: float, buffer: Floats
     """m × p and n × p rows give m × n totals, perhaps in `buffer`. The whole job is about so many `pairs`."""
     if term.function is terms.only_one:
         return _by_product(left, right)
-    if not _worth_compiling(term, (pairs + _CALL_COST) * left.shape[1]):
+    if not _worth_compiling(term, (pairs + CALL_COST) * left.shape[1]):
         return _by_numpy(term, left, right)
     out = _aligned(len(left), len(right), buffer)
     panels = _aligned(len(left), _PANEL_FEATURES), _aligned(_PANEL_FEATURES, _PANEL_ROWS + _LINE)

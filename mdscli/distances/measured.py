@@ -19,13 +19,13 @@ def between(left: Features, right: Features, metric: Metric, draws: int = 1) -> 
     if metric.expand is not None:
         left = metric.expand(left)
         right = left if is_square else metric.expand(right)
-    pairs = left.shape[0] * right.shape[0] / draws / (2 if is_square else 1)
+    pairs = left.shape[0] * right.shape[0] / draws**2 / (2 if is_square else 1)
     everything = Measured(Sums(left, right, metric.term), metric, pairs)
     if draws == 1:
         return everything
     lefts = spans(left.shape[0], left.shape[0] // draws)
     rights = lefts if is_square else spans(right.shape[0], right.shape[0] // draws)
-    return Averaged(tuple(map(everything.subset, lefts, rights)))
+    return Averaged(tuple(map(everything.subset, lefts, rights))).expecting(pairs)
 
 
 @dataclass(frozen=True)
@@ -88,4 +88,5 @@ class Averaged(Distances):
         return Averaged(tuple(draw.subset(rows, columns) for draw in self.draws))
 
     def expecting(self, pairs: float) -> Distances:
-        return Averaged(tuple(draw.expecting(pairs * len(self.draws)) for draw in self.draws))
+        in_all = (pairs + kernels.CALL_COST) * len(self.draws)
+        return Averaged(tuple(draw.expecting(in_all) for draw in self.draws))

@@ -17,7 +17,6 @@ from mdscli.model.recipe import Recipe
 
 _EPSILON = float(np.finfo(float).eps)
 _TINY = 1e-300
-_MULTIPLIED_UP_TO = 8  # Minkowski's power
 _NEARLY_THE_SAME = 1e-5  # a Jensen-Shannon divergence, as a share of the largest
 
 
@@ -145,6 +144,7 @@ METRICS = {
     "weighted-unifrac": Metric(_ABSOLUTE, _total, ("relative",)),
     "normalized-unifrac": Metric(_ABSOLUTE, _bray_curtis, ("relative",)),
 }
+OF_DIFFERENCES = ("euclidean", "manhattan", "chebyshev", "minkowski")  # shifting a column changes none of these
 SPARSE_CORRELATION = Metric(_SQUARED, _uncentred_correlation, ("unit spread",))
 
 
@@ -165,5 +165,5 @@ def metric_of(recipe: Recipe) -> Metric:
 def _with_power(power: float) -> Metric:
     if power in (1, 2):
         return METRICS["manhattan" if power == 1 else "euclidean"]
-    is_simple = power % 0.5 == 0 and power <= _MULTIPLIED_UP_TO
+    is_simple = power % 0.5 == 0 and power < terms.MULTIPLIED_BELOW
     return Metric(Term(terms.multiplied if is_simple else terms.raised, power), _minkowski)

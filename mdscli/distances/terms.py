@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+MULTIPLIED_BELOW = 8  # the powers that `multiplied` takes
 _TINY = 5e-324  # turns 0 / 0 into 0, and changes no other quotient
 
 _LOG_2 = math.log(2)
@@ -55,7 +56,10 @@ def only_one(a: Any, b: Any, power: float) -> Any:
 
 def capped(a: Any, b: Any, power: float) -> Any:
     """At most 1. A missing value adds nothing."""
-    return np.fmax(np.minimum(abs(a - b), 1.0), 0.0)
+    size = abs(a - b)
+    if isinstance(size, float):  # compiled, plain comparisons are several times faster
+        return 1.0 if size > 1 else size if size > 0 else 0.0
+    return np.fmax(np.minimum(size, 1.0), 0.0)
 
 
 def raised(a: Any, b: Any, power: float) -> Any:
@@ -63,11 +67,15 @@ def raised(a: Any, b: Any, power: float) -> Any:
 
 
 def multiplied(a: Any, b: Any, power: float) -> Any:
-    """The same for a power that is a multiple of ½, many times faster."""
-    size = abs(a - b)
-    result = np.sqrt(size) if power % 1 else size
-    for _ in range(math.ceil(power) - 1):
+    """The same for a small power that is a multiple of ½, many times faster."""
+    size, whole = abs(a - b), int(power)
+    result = 1.0 if power == whole else np.sqrt(size)
+    if whole & 1:
         result = result * size
+    if whole & 2:
+        result = result * (size * size)
+    if whole & 4:
+        result = result * ((size * size) * (size * size))
     return result
 
 

@@ -56,7 +56,7 @@ def warnings_of(cli, command):
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev"])
 def test_the_advice_on_a_dominant_column_works(cli, metric):
     numbers = np.random.default_rng(0).permutation(9000)[:30] + 2_021_000
-    command = f"embed {save('t.csv', blobs(30, 3), **{'exam seat': numbers})} --features 1,2,3,4 --metric {metric}"
+    command = f"embed {save('t.csv', blobs(30, 3), **{'exam seat': numbers})} --include 'exam seat' --metric {metric}"
     (warning,) = warnings_of(cli, command)
     assert "--exclude 'exam seat'" in warning
     assert not warnings_of(cli, f"{command} --transform zscore")
@@ -155,3 +155,22 @@ def test_a_species_that_cannot_count_is_named(cli, surveys, options):
     cli(f"embed old.biom {options} --save old.map")
     (warning,) = warnings_of(cli, "project old.map new.biom")
     assert "% of the counts: E" in warning
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"steps": ["novel"]},
+        {"metric": "novel"},
+        {"tree": None},
+        {"draws": 5},
+        {"neighbors": 99},
+        {"tree": list("VWXYZ")},
+    ],
+)
+def test_a_map_whose_recipe_is_damaged_is_refused(cli, surveys, change):
+    cli("embed old.biom --metric weighted-unifrac --tree t.nwk --neighbors 5 --save m.map")
+    arrays = dict(np.load("m.map"))
+    header = json.loads(arrays["header"].tobytes()) | change
+    np.savez("bad.npz", **arrays | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)})
+    cli.refuses("project bad.npz new.biom", "bad.npz", "damaged")

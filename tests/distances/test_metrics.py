@@ -139,7 +139,7 @@ def test_true_metrics_obey_the_axioms(metric, seed):
     assert (square[:, None] <= square[:, :, None] + square[None] + 1e-9).all()
 
 
-@pytest.mark.parametrize("power", [0.05, 0.5, 1, 1.5, 2, 2.7, 8, 8.5, 40])
+@pytest.mark.parametrize("power", [0.05, 0.5, 1, 1.5, 2, 2.7, 4, 7.5, 8, 40])
 def test_minkowski_at_any_power(power):
     values = counts(1)
     np.testing.assert_allclose(
@@ -159,6 +159,7 @@ def test_limits_of_the_arithmetic(cli):
     values = counts(5) + 1
     cli.refuses(f"embed {save('t.csv', values * 1e200)}", "1e60")
     cli.refuses(f"embed {save('t.csv', values * 1e-200)}", "1e-60")
+    cli.refuses(f"embed {save('t.csv', values * 1e-200, same=0.5)}", "1e-60")
     cli.refuses(f"embed {save('t.csv', values * 1e5)} --metric minkowski --minkowski-p 99", "chebyshev")
     cli.refuses(f"embed {save('t.csv', values)} --metric minkowski --minkowski-p 0.001", "--minkowski-p", "hamming")
     cli.refuses(f"embed {save('t.csv', values, twice=2 * values[:, 0])} --metric mahalanobis", "--exclude")

@@ -70,19 +70,19 @@ def _without_missing(usable: Usable, table: Table, recipe: Recipe, log: Log, is_
     )
     in_row = absent.sum(axis=1) + absent_codes.sum(axis=1)
     in_column = np.concatenate([absent.sum(axis=0), absent_codes.sum(axis=0)])
+    has_blank_column = in_column.max() == len(in_row)
+    can_fill = is_fit and not has_blank_column and recipe.depth is None and recipe.metric != "haversine"
     if recipe.missing == "error":
         row = int(np.flatnonzero(in_row)[0])
         column = int(np.append(dense(absent[row : row + 1]), absent_codes[row]).argmax())
         raise DataError(
             f"{table.sheet.where(row)}, column {quoted(names[column])}: the value is missing. "
-            "--missing drop leaves such rows out, and --missing mean fills them in"
+            "--missing drop leaves such rows out" + (", and --missing mean fills them in" if can_fill else "")
         )
     dropped = in_row >= {"drop": 1, "pairwise": len(names), "mean": np.inf}[recipe.missing]
     most_first = np.argsort(-in_column, kind="stable")[: np.count_nonzero(in_column)]
     worst = [f"{names[column]} ({int(in_column[column]):,})" for column in most_first]
-    has_blank_column = in_column.max() == len(in_row)
     if dropped.all() or (is_fit and (dropped.mean() > _MOST_DROPPED or has_blank_column)):
-        can_fill = not has_blank_column and recipe.depth is None and recipe.metric != "haversine"
         advice = ". Leave those columns out with --exclude" + (", or give --missing mean" if can_fill else "")
         raise DataError(
             f"{table.sheet.source}: {np.count_nonzero(in_row):,} of {counted(len(in_row), 'row')} have missing "

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from mdscli.api.job import Job, naming
-from mdscli.api.measuring.preparing import Prepared, prepare_new, require_usable_power
+from mdscli.api.measuring.preparing import Prepared, prepare_new
 from mdscli.distances.blocks import Distances, Stored, require_safe_size
+from mdscli.distances.limits import require_measurable
 from mdscli.distances.measured import between
 from mdscli.distances.metrics import METRICS, metric_of
 from mdscli.distances.rows import dense, each, refuse_values, stored, widened
@@ -58,8 +59,7 @@ def measured_distances(table: Table, recipe: Recipe, reference: Features, job: J
             rows = rows[:, : len(recipe.features)]
         else:
             reference = widened(reference, len(wider.features))
-    if recipe.metric == "minkowski":
-        require_usable_power(recipe.power, [rows, reference])
+    require_measurable(recipe, rows, reference)
     return prepared, between(rows, reference, metric, recipe.draws)
 
 
@@ -112,32 +112,33 @@ def _with_features_of(table: Table, recipe: Recipe) -> Recipe:
 def rows_reached(recipe: Recipe, reference: Features) -> int:
     """How many fitted rows a saved map measures new ones against. A ValueError means that the map is damaged."""
     if recipe.metric is None:
+        _require(
+            all(step.name in _CONVERSIONS and step.learnt.size == ("similarity" in step.name) for step in recipe.steps)
+        )
         count = len(recipe.features)
-        is_sound = all(
-            step.name in _CONVERSIONS and step.learnt.size == (step.name != "clip negative") for step in recipe.steps
-        )
     else:
-        width = len(recipe.numeric_features)
-        count, left_over = divmod(reference.shape[0], recipe.draws) if recipe.draws > 0 else (0, 1)
-        has_tree = recipe.tree is not None and (recipe.tree.find(recipe.features) >= 0).all()
-        is_sound = (
-            recipe.metric in METRICS
-            and recipe.missing in ("drop", "error", "mean", "pairwise")
-            and recipe.power > 0
-            and all(
-                step.name in TRANSFORMS and step.learnt.shape == TRANSFORMS[step.name].shape(width)
-                for step in recipe.steps
-            )
-            and reference.shape[1:] == (len(recipe.features),)
-            and not left_over
-            and has_tree == (recipe.metric in UNIFRACS)
-        )
-    if recipe.neighbors is not None:
-        graph, targets = recipe.graph, recipe.targets
-        if graph is None or targets is None or graph.shape != (count, count) or not 0 < recipe.neighbors < count:
-            raise ValueError
-        is_sound = is_sound and bool(np.isin(targets, np.arange(count)).all())
-        count = len(targets)
-    if not is_sound:
+        _check_table_recipe(recipe, reference)
+        count = reference.shape[0] // recipe.draws
+    if recipe.neighbors is None:
+        return count
+    if recipe.graph is None or recipe.targets is None:
         raise ValueError
-    return count
+    _require(recipe.graph.shape == (count, count) and 0 < recipe.neighbors < count)
+    _require(np.isin(recipe.targets, np.arange(count)).all())
+    return len(recipe.targets)
+
+
+def _check_table_recipe(recipe: Recipe, reference: Features) -> None:
+    width = len(recipe.numeric_features)
+    _require(recipe.metric in METRICS and recipe.missing in ("drop", "error", "mean", "pairwise") and recipe.power > 0)
+    _require(all(step.name in TRANSFORMS for step in recipe.steps))
+    _require(all(step.learnt.shape == TRANSFORMS[step.name].shape(width) for step in recipe.steps))
+    _require(reference.shape[1:] == (len(recipe.features),))
+    _require(recipe.draws > 0 and reference.shape[0] % recipe.draws == 0)
+    has_tree = recipe.tree is not None and (recipe.tree.find(recipe.features) >= 0).all()
+    _require(has_tree == (recipe.metric in UNIFRACS))
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError

@@ -1,7 +1,5 @@
 """From a table's values to the rows that a metric compares: learning the steps, and applying them to new rows."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,19 +8,16 @@ import numpy as np
 from mdscli.api.job import Job, naming
 from mdscli.api.measuring.missing import usable_rows
 from mdscli.api.measuring.places import latitude_first
-from mdscli.distances.metrics import METRICS, SPARSE_CORRELATION
+from mdscli.distances.metrics import METRICS, OF_DIFFERENCES, SPARSE_CORRELATION
 from mdscli.distances.rarefying import rarefied
-from mdscli.distances.rows import dense, extremes, is_sparse, stored
+from mdscli.distances.rows import dense, is_sparse, stored
 from mdscli.distances.transforms import TRANSFORMS, apply_step, keeps_zeros
-from mdscli.errors import DataError
 from mdscli.memory import require_memory
 from mdscli.model.arrays import Features, Floats, Ints
 from mdscli.model.datasets import Table
 from mdscli.model.recipe import Recipe, Step
 
-OF_DIFFERENCES = ("euclidean", "manhattan", "chebyshev", "minkowski")  # shifting a column changes none of these
 _WIDE = 1000  # features: up to here correlation makes sparse rows dense, as its solver for many rows needs them so
-_MOST_DIGITS_OF_POWER, _MOST_DIGITS_OF_DISTANCE = 200, 60
 
 
 class Prepared(NamedTuple):
@@ -99,21 +94,3 @@ def _made_dense(rows: Features, cause: str, job: Job) -> Floats:
         fix = "Use a metric and transforms that keep zeros, such as --transform hellinger, or raise --memory."
         require_memory(2 * 8 * height * width, job.workers.memory, what, fix)  # learning takes a second copy
     return dense(rows)
-
-
-def require_usable_power(power: float, sides: Sequence[Features]) -> None:
-    """Minkowski's (Σ |a − b|ᵖ)^(1/p) can overflow at the power, and if p is small at the root."""
-    ends = np.vstack([extremes(rows, axis=0) for rows in sides if rows.shape[0]])
-    ranges = np.ptp(ends, axis=0)
-    if power in (1, 2) or not ranges.any():
-        return
-    digits = math.log10(ranges.max())
-    if abs(digits) * power > _MOST_DIGITS_OF_POWER:
-        raise DataError(
-            "these values cannot be raised to so high a --minkowski-p. Use --metric chebyshev, or --transform minmax"
-        )
-    if digits + math.log10(((ranges / ranges.max()) ** power).sum()) / power > _MOST_DIGITS_OF_DISTANCE:
-        raise DataError(
-            f"--minkowski-p {power:g} is so low that the distances could pass 1e{_MOST_DIGITS_OF_DISTANCE}. "
-            "Raise it, or use --metric hamming, which counts the features that differ"
-        )
