@@ -32,8 +32,8 @@ def totals(term: Term, left: Floats, right: Floats, pairs: float, buffer: Floats
         return _by_product(left, right)
     if not _worth_compiling(term, (pairs + CALL_COST) * left.shape[1]):
         return _by_numpy(term, left, right)
-    out = _aligned(len(left), len(right), buffer)
-    panels = _aligned(len(left), _PANEL_FEATURES), _aligned(_PANEL_FEATURES, _PANEL_ROWS + _LINE)
+    out = aligned(len(left), len(right), buffer)
+    panels = aligned(len(left), _PANEL_FEATURES), aligned(_PANEL_FEATURES, _PANEL_ROWS + _LINE)
     _kernel(term)(left, right, *panels, out)
     return np.ascontiguousarray(out[:, : len(right)])
 
@@ -76,7 +76,7 @@ def _by_numpy(term: Term, left: Floats, right: Floats) -> Floats:
     return out
 
 
-def _aligned(height: int, width: int, buffer: Floats | None = None) -> Floats:
+def aligned(height: int, width: int, buffer: Floats | None = None) -> Floats:
     """Unfilled, and widened so that every row starts on a cache line, which nearly doubles the kernel's speed."""
     width += -width % _LINE
     if buffer is None or len(buffer) < height * width + _LINE:
@@ -122,3 +122,6 @@ def _kernel(term: Term) -> Callable[..., None]:
                             out[i, offset + j] = max(total, value) if is_maximum else total + value
 
     return compiled_with(term, kernel, f"void({_ANY_ROWS}, {_ANY_ROWS}, f8[:, ::1], f8[:, ::1], f8[:, ::1])")
+
+
+_aligned = aligned
