@@ -62,7 +62,8 @@ def matrix_distances(
     """The distances between the rows that are not blank, which rows those are, and how to convert new rows."""
     if matrix.weights is not None and method in ("classical", "isomap"):
         raise UsageError("--pairs names a column of weights, which only an iterative fit obeys: --method stress")
-    given, found = Stored(matrix.values), survey(matrix.values, workers)
+    given = Stored(matrix.values, is_frugal=matrix.values.nbytes > workers.memory / 2)
+    found = survey(given, workers)
     diagonal = np.concatenate([given.block(rows, rows).diagonal().copy() for rows in spans(given.shape[0], TILE)])
     scale = max(found.largest, -found.least, float(np.nan_to_num(np.abs(diagonal), posinf=np.inf).max()))
     require_safe_size(scale)

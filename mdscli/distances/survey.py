@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from mdscli.distances.blocks import TILE, Stored
-from mdscli.memory import release
 from mdscli.model.arrays import Floats, Tile, spans
 from mdscli.workers import Workers
 
@@ -44,27 +43,21 @@ class Survey:
         )
 
 
-def survey(values: Floats, workers: Workers) -> Survey:
-    """`values` is n × n, in memory or on disk."""
-    # The pages of a mapped file count as memory. Giving them back is slow, so it is done only where it must be.
-    frugal = values.nbytes > workers.memory / 2
-    bands = workers.map(partial(_survey_band, values, frugal), spans(len(values), TILE), "Checking")
-    found = reduce(Survey.merged, bands)
-    release(values)
-    return found
+def survey(given: Stored, workers: Workers) -> Survey:
+    bands = workers.map(partial(_survey_band, given), spans(given.shape[0], TILE), "Checking")
+    return reduce(Survey.merged, bands)
 
 
-def _survey_band(values: Floats, frugal: bool, rows: slice) -> Survey:
+def _survey_band(given: Stored, rows: slice) -> Survey:
     """The pairs between these rows and all from them on."""
     found = Survey()
-    for columns in spans(len(values), TILE)[rows.start // TILE :]:
-        upper, lower = (_tile(values, tile, frugal) for tile in ((rows, columns), (columns, rows)))
+    for columns in spans(given.shape[0], TILE)[rows.start // TILE :]:
+        if given.is_frugal:
+            upper, lower = given.block(rows, columns), given.block(columns, rows)
+        else:  # views, as copies would take longer than the survey itself
+            upper, lower = given.values[rows, columns], given.values[columns, rows]
         found = found.merged(_survey_tile(upper, lower.T, (rows, columns)))
     return found
-
-
-def _tile(values: Floats, tile: Tile, frugal: bool) -> Floats:
-    return Stored(values).block(*tile) if frugal else values[tile]
 
 
 def _survey_tile(upper: Floats, lower: Floats, tile: Tile) -> Survey:

@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 from support import blobs, save_matrix, xy
 
-from mdscli.distances.blocks import TILE
+from mdscli.distances.blocks import TILE, Stored
 from mdscli.distances.survey import survey
 from mdscli.workers import Workers
 
@@ -16,15 +16,14 @@ LOWER = np.tri(8, k=-1, dtype=bool)
 
 
 @pytest.mark.parametrize("count", [2, TILE, TILE + 1, 2 * TILE + 9])
-@pytest.mark.parametrize("memory", [1000, None])
-def test_the_survey_agrees_with_the_whole(count, memory):
+@pytest.mark.parametrize("is_frugal", [False, True])
+def test_the_survey_agrees_with_the_whole(count, is_frugal):
     rng = np.random.default_rng(count)
     values = squareform(rng.normal(size=count * (count - 1) // 2)) + 99 * np.eye(count)
     if count > 2:
         values[rng.random((count, count)) < 0.1] = np.nan
     values[-1, 0], values[0, -1] = 7, -6
-    np.save("m.npy", values)
-    found = survey(np.load("m.npy", mmap_mode="r"), Workers(memory=memory))
+    found = survey(Stored(values, is_frugal), Workers())
     assert (found.least, found.largest) == (-6, 7)
     assert found.asymmetry == (13, 0, count - 1)
     assert found.missing_pairs == np.triu(np.isnan(values) & np.isnan(values.T), 1).sum()

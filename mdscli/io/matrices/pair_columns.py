@@ -10,13 +10,14 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mdscli.errors import UsageError
-from mdscli.io.columns.names import find_columns, is_pair_header, positional_names
+from mdscli.io.columns.names import find_columns, positional_names
 from mdscli.io.text.cells import is_whole
 from mdscli.model.arrays import Ints, Mask
 from mdscli.model.datasets import id_keys
 from mdscli.model.sheet import Sheet
 from mdscli.options import Matrices
 
+OWN_HEADER = ["a", "b", "distance"]
 LEADING = 8  # the names stand within so many columns of the start
 NARROW = 5  # in a wider sheet, the weaker signs of a list are likelier to be chance
 SAMPLED_ROWS = 2000
@@ -82,14 +83,20 @@ def named_columns(names: list[str], options: Matrices) -> PairColumns:
     return PairColumns(*columns)
 
 
+def own_columns(names: list[str] | None) -> PairColumns | None:
+    """Where the header starts with the names that mdscli writes, in any order."""
+    first = [name.strip().lower() for name in (names or [])[:3]]
+    return PairColumns(*map(first.index, OWN_HEADER)) if sorted(first) == OWN_HEADER else None
+
+
 def name_columns(options: Matrices, names: list[str] | None, width: int) -> set[int]:
     """The columns to keep as they are written, if the input is declared to be a list of pairs."""
     if options.pairs:
         with suppress(UsageError):  # it is raised once the columns are known for certain
             return set(range(width)) - set(named_columns(names or positional_names(width), options)[2:])
-    if options.from_ == "pairs" or (options.from_ != "table" and is_pair_header(names)):
-        return set(range(width)) - {2}
-    return set()
+    if options.from_ != "table" and (own := own_columns(names)):
+        return set(range(width)) - {own.value}
+    return set(range(width)) - {2} if options.from_ == "pairs" else set()
 
 
 def usual_columns(sheet: Sheet) -> PairColumns:

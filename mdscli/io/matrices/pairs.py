@@ -1,14 +1,24 @@
 """Lists of pairs: two names and a value on each row."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 
 from mdscli.errors import DataError, listed, quoted
-from mdscli.io.columns.names import as_typed, is_pair_header, positional_names
-from mdscli.io.matrices.pair_columns import Ends, PairColumns, find_ends, named_columns, usual_columns, value_columns
+from mdscli.io.columns.names import as_typed, positional_names
+from mdscli.io.matrices.pair_columns import (
+    Ends,
+    PairColumns,
+    find_ends,
+    named_columns,
+    own_columns,
+    usual_columns,
+    value_columns,
+)
 from mdscli.io.matrices.pair_values import pair_matrices, repeats_differ
 from mdscli.io.text.cells import require_numbers
+from mdscli.model.arrays import Floats
 from mdscli.model.datasets import Matrix, Rows
 from mdscli.model.log import Log
 from mdscli.model.matrices import likely_self_similarity
@@ -38,15 +48,28 @@ def pair_matrix(sheet: Sheet, options: Matrices, roles: Roles, budget: int, log:
         )
     log.notes.append(f"pairs in {', '.join(names[column] for column in columns if column is not None)}")
     values, weights = pair_matrices(sheet, columns, ends, options, budget, log)
+    _warn_of_slips(ends.ids, values, log)
     id_sheet = Sheet.of_text(sheet.source, ["id"], [ends.ids])
     return Matrix(id_sheet, ["id"], Rows(len(ends.ids), ends.ids), values, weights)
+
+
+def _warn_of_slips(ids: list[str], values: Floats, log: Log) -> None:
+    """A name that is typed in two ways becomes two rows, with no distance between them."""
+    first_rows: dict[str, int] = {}
+    slips = []
+    for row, name in enumerate(ids):
+        first = first_rows.setdefault(normalize("NFKC", name).casefold().rstrip("."), row)
+        if first != row and np.isnan(values[first, row]):
+            slips.append(f"{ids[first]} and {name}")
+    if slips:
+        log.warnings.append(f"these names count as different rows, but may be slips: {listed(slips)}")
 
 
 def _declared_columns(sheet: Sheet, names: list[str], options: Matrices) -> PairColumns | None:
     if options.pairs:
         return named_columns(names, options)
-    if options.from_ != "table" and is_pair_header(sheet.names):
-        return PairColumns(0, 1, 2)
+    if options.from_ != "table" and (own := own_columns(sheet.names)):
+        return own
     if options.from_ != "pairs":
         return None
     if sheet.width < 3:

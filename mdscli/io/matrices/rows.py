@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from mdscli.errors import UsageError
 from mdscli.io.columns.choices import given_column
 from mdscli.io.columns.inference import IdAndLabel
@@ -9,7 +11,7 @@ from mdscli.io.columns.names import column_names
 from mdscli.io.columns.roles import role_names, rows_of
 from mdscli.io.matrices.parts import Parts
 from mdscli.model.arrays import Floats
-from mdscli.model.datasets import Matrix
+from mdscli.model.datasets import Matrix, Rows
 from mdscli.model.log import Log
 from mdscli.model.sheet import Sheet
 from mdscli.options import Roles
@@ -17,7 +19,7 @@ from mdscli.options import Roles
 
 def with_rows(sheet: Sheet, parts: Parts, square: Floats, ids: list[str] | None, roles: Roles, log: Log) -> Matrix:
     """The columns beside the distances are carried, and the first of them is the label."""
-    side = _side_sheet(sheet, parts, ids or [str(row + 1) for row in range(len(square))])
+    side = _side_sheet(sheet, parts, ids, len(square))
     names = column_names(side, log)
     if given_column(side, names, roles, "id") not in (None, 0):
         raise UsageError(f"--id does not apply: the rows of the matrix in {sheet.source} are named already")
@@ -30,12 +32,15 @@ def with_rows(sheet: Sheet, parts: Parts, square: Floats, ids: list[str] | None,
     return Matrix(side, names, replace(rows, given_ids=ids), square)
 
 
-def _side_sheet(sheet: Sheet, parts: Parts, ids: list[str]) -> Sheet:
+def _side_sheet(sheet: Sheet, parts: Parts, ids: list[str] | None, count: int) -> Sheet:
     """The ids, then the columns that hold no distances, unless a triangle left out a row that they would need."""
-    others = sorted(set(range(sheet.width)) - {*parts.columns, parts.id_column}) if len(ids) == sheet.height else []
+    others = sorted(set(range(sheet.width)) - {*parts.columns, parts.id_column}) if count == sheet.height else []
+    kind = "matrix" if sheet.triangle else sheet.kind  # so that no message offers --from table
+    if ids is None and not others:  # without text, pandas need not be loaded
+        return Sheet(sheet.source, None, np.arange(1.0, count + 1)[:, None], kind=kind)
     header = None
     if sheet.names is not None:
         corner = "" if parts.id_column is None else sheet.names[parts.id_column]
         header = [corner, *(sheet.names[column] for column in others)]
-    side = Sheet.of_text(sheet.source, header, [ids, *map(sheet.text, others)])
-    return replace(side, kind="matrix" if sheet.triangle else sheet.kind)  # so that no message offers --from table
+    side = Sheet.of_text(sheet.source, header, [ids or Rows(count).ids, *map(sheet.text, others)])
+    return replace(side, kind=kind)

@@ -86,6 +86,15 @@ def test_names_stay_as_written(cli):
     assert list(cli.table(f"embed {name} --pairs x,y,d").id) == ids
 
 
+def test_the_header_that_is_written_reads_in_any_order(cli):
+    assert np.array_equal(cli.square(listing("Distance,a,b\n", "{d},{a},{b}")), SQUARE)
+
+
+def test_a_name_in_two_spellings_is_pointed_out(cli):
+    cli("distance " + write("p.csv", "a,b,distance\nx,y,2\nx,z,4\ny,Z,3\ny,Y,1\n"))
+    assert "slips: z and Z\n" in cli.err
+
+
 def test_a_similarity_by_name_may_be_taken_as_it_is(cli):
     name = listing("x,y,identity\n", "{a},{b},{d}")
     cli.refuses(f"embed {name} --from pairs", "--similarity none")
