@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from typing import BinaryIO, TextIO
+from typing import BinaryIO, TextIO, cast
 
 from mdscli.errors import DataError
 from mdscli.options.rules import Path
@@ -36,6 +36,12 @@ def not_text(source: str, encoding: str, sign: str = "") -> DataError:
     )
 
 
+def piped_input_starts_with(signature: bytes) -> bool:
+    """Nothing is consumed."""
+    with open_binary("-") as file:
+        return cast(io.BufferedReader, file).peek(len(signature)).startswith(signature)
+
+
 @contextmanager
 def open_binary(path: Path) -> Iterator[BinaryIO]:
     """Decompressed if the suffix says so. Any failure to read becomes a DataError."""
@@ -43,7 +49,7 @@ def open_binary(path: Path) -> Iterator[BinaryIO]:
     damage = (EOFError, import_module("zlib").error, import_module("lzma").LZMAError) if compression else ()
     try:
         with ExitStack() as stack:
-            file = stack.enter_context(open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-"))
+            file = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
             yield stack.enter_context(import_module(COMPRESSORS[compression]).open(file)) if compression else file
     except OSError as error:
         if error.errno in WRITE_FAILURES:
@@ -57,8 +63,10 @@ def open_binary(path: Path) -> Iterator[BinaryIO]:
 def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
     """Any line ending reads as a newline."""
     with open_binary(path) as file:
+        stream = io.TextIOWrapper(file, "utf-8-sig" if encoding == "utf-8" else encoding)
         try:
-            with io.TextIOWrapper(file, "utf-8-sig" if encoding == "utf-8" else encoding) as stream:
-                yield stream
+            yield stream
         except UnicodeError:
             raise not_text(source_name(path), encoding) from None
+        finally:
+            stream.detach()  # or it would close standard input

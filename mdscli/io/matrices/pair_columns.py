@@ -4,6 +4,7 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple, Self
 
@@ -62,6 +63,11 @@ class Ends:
         return bool(2 * (left & right).sum() >= min(left.sum(), right.sum()))
 
     @property
+    def has_a_unique_side(self) -> bool:
+        """As in a table with ids, whose other column refers to them: a parent, or a manager."""
+        return any(np.bincount(side).max() == 1 for side in (self.first, self.second))
+
+    @cached_property
     def distinct_pairs(self) -> int:
         return len(np.unique(self.first * len(self.ids) + self.second))
 
@@ -136,28 +142,42 @@ def _meet_in_a_sample(sheet: Sheet, first: int, second: int) -> bool:
 
 
 def _are_named_pairs(ends: Ends, width: int) -> bool:
-    if "" in ends.ids or not ends.share_names or ends.is_self.all():
+    if "" in ends.ids or len(ends.ids) < 3 or ends.is_self.all():
         return False
-    if ends.is_complete:
-        return len(ends.ids) > 2
-    if any(np.bincount(side).max() == 1 for side in (ends.first, ends.second)):
-        return False  # a table with ids, whose other column refers to them, as to a parent or a manager
-    # Answers such as yes and no also share their names, but their pairs repeat, and both may be the same.
-    is_judged_repeatedly = width <= NARROW and len(ends.ids) > 2 and not ends.is_self.any()
+    # With a single column of numbers there would be nothing else to map. Otherwise the names must tell.
+    if width > 3 and not ends.is_complete and (ends.has_a_unique_side or not ends.share_names):
+        return False
+    # Answers such as low and high also share their names, but their pairs repeat, and both may be the same.
+    is_judged_repeatedly = width <= NARROW and not ends.is_self.any()
     return ends.distinct_pairs > NEARLY_ALL * len(ends.first) or is_judged_repeatedly
 
 
 def _numbered_ends(sheet: Sheet) -> tuple[int, int, Ends] | None:
-    """Whole numbers are taken for names only in a complete list, where a row is at no distance from itself."""
-    counts = {root + step for root in map(math.isqrt, (sheet.height, 2 * sheet.height)) for step in (0, 1)}
-    if sheet.width > NARROW or not any(sheet.height in _complete_lengths(count) for count in counts):
+    """Whole numbers might be counts, so they are taken for names only on stronger signs."""
+    if sheet.width > NARROW:
         return None
     head = sheet.head(SAMPLED_ROWS)
     for first, second in ((0, 1), (1, 2)):
         values = value_columns(sheet, first, second)
-        if values and values[0] > second and is_whole(head.column(first)) and is_whole(head.column(second)):
+        if not (values and values[0] > second and is_whole(head.column(first)) and is_whole(head.column(second))):
+            continue
+        is_one_way = sheet.width == 3 and _runs_one_way(head)
+        if is_one_way or _may_be_complete(sheet.height):
             ends = Ends.of(sheet, first, second)
-            own = sheet.column(values[0])[ends.is_self]
-            if len(ends.ids) > 3 and ends.is_complete and ends.share_names and not own.any():
+            is_partial = is_one_way and len(ends.ids) < ends.distinct_pairs == sheet.height
+            selves_are_zero = not sheet.column(values[0])[ends.is_self].any()
+            if len(ends.ids) > 3 and ends.share_names and selves_are_zero and (ends.is_complete or is_partial):
                 return first, second, ends
     return None
+
+
+def _runs_one_way(head: Sheet) -> bool:
+    """As loops over i < j write it, with a value that is plainly no third number of that kind."""
+    steps = head.column(1) - head.column(0)
+    return bool((steps > 0).all() or (steps < 0).all()) and not is_whole(head.column(2))
+
+
+def _may_be_complete(length: int) -> bool:
+    """A complete list of n names has about n² or n² / 2 rows."""
+    counts = [math.isqrt(square) + step for square in (length, 2 * length) for step in (0, 1)]
+    return any(length in _complete_lengths(count) for count in counts)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from mdscli.errors import DataError
 from mdscli.io.readers import arff, arrow, biom, jsonl, npy, ordination, phylip, qza, sparse, word_vectors, workbooks
 from mdscli.io.readers.request import Request
-from mdscli.io.streams import COMPRESSORS, suffixes
+from mdscli.io.streams import COMPRESSORS, piped_input_starts_with, suffixes
 from mdscli.model.sheet import Sheet
 from mdscli.options.rules import Path
 
@@ -49,6 +49,8 @@ def readable_formats() -> str:
 
 def reader_for(path: Path) -> Reader | None:
     """None for text."""
+    if path == "-" and piped_input_starts_with(npy.SIGNATURE):  # as from `distance --to npy`
+        return npy.read
     suffix = suffixes(path)[0]
     if suffix in UNREADABLE:
         raise DataError(

@@ -12,6 +12,7 @@ import numpy as np
 import orjson
 
 from mdscli.errors import DataError
+from mdscli.io.frames import EXACT_WHOLE
 from mdscli.io.readers.request import Request
 from mdscli.io.streams import open_text
 from mdscli.model.sheet import Sheet
@@ -29,7 +30,11 @@ def read(request: Request) -> Sheet:
             records.append(_record(text, request.source, line))
             lines.append(line)
     request.require_room(8 * len(records) * len(set().union(*records)))  # each record might have keys of its own
-    sheet = request.sheet_of_frame(pd.DataFrame(records))
+    frame = pd.DataFrame(records)
+    for name in frame.select_dtypes(float):
+        if frame[name].abs().max() >= EXACT_WHOLE:  # long ids with a gap among them, which pandas has rounded
+            frame[name] = pd.Series([record.get(name) for record in records], dtype=object)
+    sheet = request.sheet_of_frame(frame)
     return replace(sheet, lines=np.array(lines), row_word="line")
 
 
@@ -49,12 +54,15 @@ def _parsed(text: str) -> Any:
     try:
         return orjson.loads(text)
     except ValueError:
-        return json.loads(text)  # slower, but it knows the NaN that Python writes
+        value = json.loads(text)  # slower, but it takes the NaN that Python writes, and an emoji that was cut in half
+        return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
 def _fields(record: Record, prefix: str = "") -> Iterator[tuple[str, Any]]:
     """A nested record's fields are named like meta.source."""
     for key, value in record.items():
+        if isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):
+            value = value[0]  # as an embedding service wraps its one answer
         if isinstance(value, dict):
             yield from _fields(value, f"{prefix}{key}.")
         elif isinstance(value, list) and set(map(type, value)) in ({float}, {float, int}):

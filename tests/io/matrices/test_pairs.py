@@ -80,6 +80,12 @@ def test_numbered_people_are_recognised_by_the_header(cli):
     assert following_advice(cli, name) == pytest.approx(SQUARE)
 
 
+@pytest.mark.parametrize("ids", [IDS, NUMBERS])
+def test_a_list_of_only_some_pairs_stops(cli, ids):
+    rows = [f"{ids[a]} {ids[b]} {SQUARE[a, b]}\n" for a, b in ORDERS["once"] if b - a < 3]
+    cli.refuses("embed " + write("p.txt", "".join(rows)), "--pairs V1,V2,V3")
+
+
 def test_names_stay_as_written(cli):
     ids = ["01", "1", "1.0", "NA", "007"]
     name = listing("d,x,y\n", "{d},{a},{b}", ids=ids)

@@ -2,11 +2,13 @@
 
 import gzip
 import json
+from datetime import date
 from importlib import util
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy.spatial.distance import pdist
 from support import assert_same_map, blobs, dense_mds, write, xy
@@ -64,6 +66,26 @@ def test_parquet_keeps_its_index_and_long_ids(cli):
     assert list(cli.table("embed t.parquet").id) == IDS
     FRAME.assign(id=pd.array([2**60 + row for row in range(11)] + [None], "Int64")).to_parquet("t.parquet")
     assert cli.table("embed t.parquet").id[1] == str(2**60 + 1)
+
+
+@pytest.mark.parametrize("name, method", [("t.parquet", "parquet"), ("t.feather", "ipc"), ("t.arrow", "ipc_stream")])
+def test_columns_of_every_type_from_polars(cli, name, method):
+    others = {"image": [b"\xff"] * 12, "tags": [["a"], ["b", "c"], None] * 4, "day": [date(2020, 1, 2)] * 12}
+    getattr(pl.DataFrame({"id": IDS, "vector": VALUES} | others), f"write_{method}")(name)
+    out = cli.table(f"embed {name}")
+    assert_same_map(xy(out), MAP)
+    assert list(out.loc[1, ["tags", "day"]]) == ["['b', 'c']", "2020-01-02"]
+    assert "image" in cli.err
+
+
+def test_json_lines_as_services_write_them(cli):
+    records = [
+        {"id": 2**60 + row if row else None, "text": "cut \ud83d", "data": [{"embedding": vector}]}
+        for row, vector in enumerate(VALUES.tolist())
+    ]
+    out = cli.table("embed " + write("t.jsonl", "\n".join(map(json.dumps, records))))
+    assert_same_map(xy(out), MAP)
+    assert out.id[1] == str(2**60 + 1)
 
 
 def test_a_matrix_in_parquet(cli):

@@ -6,7 +6,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from support import blobs, save, xy
+from support import blobs, save, shell, xy
 
 from mdscli.io.writers import binary
 from mdscli.io.writers.lines import MANY_COLUMNS, table_lines
@@ -80,6 +80,11 @@ def test_a_name_that_could_not_be_read_back_is_refused(cli, command):
 def test_a_compressed_array_reads_back(cli, compression):
     cli(f"distance {save('t.csv', blobs(9, 2))} -o d.npy{compression}")
     assert np.array_equal(cli.square(f"d.npy{compression}"), cli.square("t.csv"))
+
+
+def test_an_array_reads_back_through_a_pipe(cli):
+    piped = shell(f"mdscli distance {save('t.csv', blobs(9, 2))} --to npy | mdscli distance --to square").stdout
+    assert piped == cli("distance t.csv --to square")
 
 
 @pytest.mark.parametrize("width", [1, MANY_COLUMNS, MANY_COLUMNS + 1])
