@@ -17,7 +17,7 @@ from mdscli.model.datasets import Matrix
 from mdscli.model.log import Log
 from mdscli.model.matrices import NOISE
 from mdscli.model.recipe import Step
-from mdscli.options import Matrices
+from mdscli.options import Fitting, Matrices
 from mdscli.workers import Workers
 
 SLIGHTLY_NEGATIVE = 0.1  # an estimate such as Fst falls below 0 by less than this, or this share of its largest value
@@ -60,8 +60,7 @@ def matrix_distances(
     matrix: Matrix, options: Matrices, method: str, workers: Workers, log: Log
 ) -> tuple[Distances, Mask, tuple[Step, ...]]:
     """The distances between the rows that are not blank, which rows those are, and how to convert new rows."""
-    if matrix.weights is not None and method in ("classical", "isomap"):
-        raise UsageError("--pairs names a column of weights, which only an iterative fit obeys: --method stress")
+    weights = _obeyed_weights(matrix, options, method)
     given = Stored(matrix.values, is_frugal=matrix.values.nbytes > workers.memory / 2)
     found = survey(given, workers)
     diagonal = np.concatenate([given.block(rows, rows).diagonal().copy() for rows in spans(given.shape[0], TILE)])
@@ -84,14 +83,25 @@ def matrix_distances(
 
     is_clean = not (conversion or found.asymmetry.size or found.has_blanks or found.least < 0 or diagonal.any())
     distances: Distances = given if is_clean else completed
-    if matrix.weights is not None:
-        distances = Weighted(distances, Stored(matrix.weights))
+    if weights is not None:
+        distances = Weighted(distances, Stored(weights))
     if not kept.all():
         distances = distances.subset(np.flatnonzero(kept), np.flatnonzero(kept))
     steps = [conversion.step(noise)] if conversion else []
     if options.clip_negative:
         steps.append(Step("clip negative", np.empty(0)))
     return distances, kept, tuple(steps)
+
+
+def _obeyed_weights(matrix: Matrix, options: Matrices, method: str) -> Floats | None:
+    if Fitting(method=method).is_iterative:
+        return matrix.weights
+    if matrix.weights is not None and not options.average:  # which has used them already
+        raise UsageError(
+            "--pairs names a column of weights, which only an iterative fit obeys. "
+            "Leave it out, or use `embed --method stress`"
+        )
+    return None
 
 
 def _require_averaging(values: Floats, found: Survey, options: Matrices, log: Log) -> None:

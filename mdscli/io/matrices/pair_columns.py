@@ -15,7 +15,7 @@ from mdscli.io.columns.names import find_columns, positional_names
 from mdscli.io.text.cells import is_whole
 from mdscli.model.arrays import Ints, Mask
 from mdscli.model.datasets import id_keys
-from mdscli.model.sheet import Sheet
+from mdscli.model.sheet import Sheet, number_text
 from mdscli.options import Matrices
 
 OWN_HEADER = ["a", "b", "distance"]
@@ -81,9 +81,9 @@ def _complete_lengths(count: int) -> tuple[int, ...]:
     return math.comb(count, 2), math.comb(count + 1, 2), count * (count - 1), count * count
 
 
-def named_columns(names: list[str], options: Matrices) -> PairColumns:
+def named_columns(names: list[str], options: Matrices, has_index: bool = False) -> PairColumns:
     """Those that --pairs names."""
-    columns = find_columns(names, options.pairs, "--pairs")
+    columns = find_columns(names, options.pairs, "--pairs", has_index)
     if len(columns) not in (3, 4):
         raise UsageError("--pairs takes three different columns, A,B,VALUE, or four, A,B,VALUE,WEIGHT")
     return PairColumns(*columns)
@@ -127,18 +127,21 @@ def find_ends(sheet: Sheet) -> tuple[int, int, Ends] | None:
         for column in leading
         if column in sheet.text_columns or (sheet.names and _names_an_end(sheet.names[column]))
     ]
+    samples = {column: _sample(sheet, column) for column in named} if len(named) > 1 else {}
     for first, second in combinations(named, 2):
-        if _meet_in_a_sample(sheet, first, second) and value_columns(sheet, first, second):
+        if samples[first] & samples[second] and value_columns(sheet, first, second):
             ends = Ends.of(sheet, first, second)
             if _are_named_pairs(ends, sheet.width):
                 return first, second, ends
     return _numbered_ends(sheet)
 
 
-def _meet_in_a_sample(sheet: Sheet, first: int, second: int) -> bool:
-    """This spares a large table the full comparison."""
-    sample = sheet.take(np.linspace(0, sheet.height - 1, min(sheet.height, SAMPLED_ROWS)).astype(int))
-    return not set(sample.text(first)).isdisjoint(sample.text(second))
+def _sample(sheet: Sheet, column: int) -> set[str]:
+    """Cells from all the way down. If two columns' samples share nothing, a large table is spared the comparison."""
+    step = sheet.height // SAMPLED_ROWS + 1
+    if column in sheet.written:
+        return set(sheet.text(column)[::step]) - {""}
+    return set(map(number_text, sheet.column(column)[::step].tolist()))
 
 
 def _are_named_pairs(ends: Ends, width: int) -> bool:

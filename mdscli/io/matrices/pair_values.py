@@ -58,7 +58,8 @@ def repeats_differ(ends: Ends, values: Floats) -> bool:
 
 def _unordered(first: Ints, second: Ints, count: int) -> Ints:
     """A number for each pair, which is the same either way round."""
-    return np.minimum(first, second) * count + np.maximum(first, second)
+    numbers: Ints = np.minimum(first, second) * count + np.maximum(first, second)
+    return numbers
 
 
 def _weights(sheet: Sheet, column: int | None, values: Floats, ends: Ends) -> Floats:

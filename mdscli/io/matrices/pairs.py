@@ -67,7 +67,7 @@ def _warn_of_slips(ids: list[str], values: Floats, log: Log) -> None:
 
 def _declared_columns(sheet: Sheet, names: list[str], options: Matrices) -> PairColumns | None:
     if options.pairs:
-        return named_columns(names, options)
+        return named_columns(names, options, sheet.has_index)
     if options.from_ != "table" and (own := own_columns(sheet.names)):
         return own
     if options.from_ != "pairs":

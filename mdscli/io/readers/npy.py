@@ -15,7 +15,6 @@ from mdscli.io.readers.request import Request
 from mdscli.io.streams import open_binary, suffixes
 from mdscli.model.sheet import Sheet
 
-
 SIGNATURE = b"\x93NUMPY"
 
 

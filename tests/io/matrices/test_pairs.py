@@ -165,6 +165,11 @@ def test_averaged_repeats_weigh_as_much_as_all_of_them(cli):
     assert repeats == pytest.approx(xy(cli.table(f"embed {weighted(('ann', 'bob', 0.6, 4))}")), abs=1e-6)
 
 
+def test_weights_serve_an_average_under_any_command(cli):
+    weighted(("ann", "bob", 0.9, 1), ("bob", "ann", 0.5, 3))
+    assert cli.square("p.csv --pairs a,b,d,w --average")[0, 1] == pytest.approx(0.6)
+
+
 @pytest.mark.parametrize("weight", [-1, None])
 def test_a_bad_weight_is_named(cli, weight):
     cli.refuses(f"embed {weighted(('ann', 'bob', 0.9, weight))}", "line 2", "weight")
