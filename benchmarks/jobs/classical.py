@@ -1,16 +1,73 @@
 """Classical MDS on every pair, and on landmarks."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+from scipy.spatial import procrustes
+
 from benchmarks import checks
-from benchmarks.inputs import table
-from benchmarks.races import MDSCLI, OURS, PEER, THEIRS, Row, pcoa
+from benchmarks.inputs import _cached, _clusters, counts, table
+from benchmarks.races import MDSCLI, OURS, PEER, PEERS, THEIRS, Row, pcoa, race
 from benchmarks.timing import best_of, timed
 
 
 def manhattan(source: Path, output: Path, *options: object) -> list[object]:
     return [MDSCLI, "embed", source, "--metric", "manhattan", "-o", output, *options]
+
+
+def vectors(rows: int, columns: int, kind: type = float) -> Path:
+    def write(path: Path) -> None:
+        with path.open("wb") as file:
+            np.save(file, _clusters(rows, columns)[0].astype(kind))
+
+    return _cached(f"vectors{rows}x{columns}{kind.__name__}.npy", write)
+
+
+def cosine() -> Row:
+    peer = [sys.executable, PEERS / "cosine.py"]
+    return race(vectors(30_000, 384, np.float32), "embed --metric cosine", peer, 5, checks.same_map, memory=1 / 7)
+
+
+def cosine_alone() -> Row:
+    """No peer can hold these distances, so the check is B z = λ z on a few rows."""
+    source = vectors(500_000, 384, np.float32)
+    mine = timed([MDSCLI, "embed", source, "--metric", "cosine", "-o", OURS])
+    rows, points = np.load(source).astype(float), checks.points(OURS)
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    wanted = points[:50] * (points**2).sum(axis=0)
+    gaps = -0.5 * (1 - rows[:50] @ rows.T) ** 2 @ points - wanted
+    error = np.abs(gaps - gaps.mean(axis=0)).max() / np.abs(wanted).max()
+    assert error < 1e-7, f"not eigenvectors: residual {error:.2g}"
+    return mine, "", "(5 GB)", mine.megabytes < 5000, f"residual {error:.0e}"
+
+
+def in_python(rows: int, columns: int) -> Row:
+    """The calls alone, without their imports."""
+    outputs = {"ours": OURS.with_suffix(".npy"), "sklearn": THEIRS.with_suffix(".npy")}
+    script = [sys.executable, PEERS / "in_memory_pca.py"]
+    ours, theirs = (float(timed([*script, who, vectors(rows, columns), path]).printed) for who, path in outputs.items())
+    disparity = procrustes(*map(np.load, outputs.values()))[2]
+    assert disparity < 1e-12, f"the maps differ: Procrustes disparity {disparity:.2g}"
+    return (
+        f"{ours:.2f} s",
+        f"{theirs:.2f} s",
+        f"{theirs / ours:.1f}x (1x)",
+        ours <= theirs,
+        f"disparity {disparity:.0e}",
+    )
+
+
+def many_axes() -> Row:
+    source = counts(5000, 500)
+    mine = timed([MDSCLI, "embed", source, "--metric", "bray", "-k", 100, "-o", OURS])
+    return mine, "", "", True, checks.eigenvectors(source, OURS, "braycurtis")
+
+
+def cailliez() -> Row:
+    mine = timed([MDSCLI, "embed", counts(5000, 500), "--metric", "bray", "--correction", "cailliez", "-o", OURS])
+    return mine, "", "", True, ""
 
 
 def landmarks() -> Row:
@@ -20,7 +77,7 @@ def landmarks() -> Row:
     timed(manhattan(small, OURS, "--landmarks", 1000))
     timed(manhattan(small, THEIRS))
     remark = checks.same_map(small, OURS, THEIRS, 1e-4) + " at 20,000 rows"
-    return mine, f"{float(peer.printed):.2f} s", f"{ratio:.1f}x (1x)", ratio >= 1 and mine.megabytes < 1500, remark
+    return mine, f"{float(peer.printed):.2f} s", f"{ratio:.1f}x (3x)", ratio >= 3 and mine.megabytes < 1500, remark
 
 
 def budget() -> Row:
@@ -50,8 +107,14 @@ def cluster() -> Row:
 
 
 JOBS: dict[str, Callable[[], Row]] = {
-    "manhattan-5k": lambda: pcoa(table(5000, 20), "cityblock", "eigh", 8),
-    "manhattan-20k": lambda: pcoa(table(20_000, 20), "cityblock", "fsvd", 3, memory=0.5),
+    "manhattan-5k": lambda: pcoa(table(5000, 20), "cityblock", "eigh", 12),
+    "manhattan-20k": lambda: pcoa(table(20_000, 20), "cityblock", "fsvd", 5, memory=0.5),
+    "cosine": cosine,
+    "cosine-500k": cosine_alone,
+    "python-tall": lambda: in_python(1_000_000, 20),
+    "python-embeddings": lambda: in_python(50_000, 384),
+    "many-axes": many_axes,
+    "cailliez": cailliez,
     "landmarks": landmarks,
     "budget": budget,
     "dask": cluster,

@@ -58,7 +58,7 @@ class Centred(Symmetric):
     def __post_init__(self) -> None:
         self.products = self._products = self.products or Tiles(self.distances, self.workers, self.keep)
         self.size, self.threads = self.distances.shape[0], self.workers.threads
-        self.is_narrow = self._products.is_narrow
+        self.guide, self.is_narrow = self._products, self._products.is_narrow
 
     @cached_property
     def root_masses(self) -> Floats:
@@ -116,9 +116,6 @@ class Centred(Symmetric):
         matrix *= self.root_masses
         matrix *= -0.5 * self.root_masses[:, None]
         return matrix
-
-    def hint(self, count: int) -> Floats | None:
-        return self._products.hint(count)
 
     def _entries_times(self, vectors: Floats) -> Floats:
         square, linear, constant = self.entries

@@ -15,7 +15,8 @@ from mdscli.options import Fitting
 from mdscli.ordination import corrections
 from mdscli.ordination.axes import leading_axes, require_resolved, tie_cautions
 from mdscli.ordination.centred import Centred
-from mdscli.ordination.cosine import compact_rule, unit_products
+from mdscli.ordination.cosine.routes import unit_products
+from mdscli.ordination.cosine.rule import compact_rule
 from mdscli.ordination.eigen import Projected, Spectrum
 from mdscli.ordination.gower import GowerRule, own_columns
 from mdscli.ordination.pca import Gram
@@ -23,7 +24,6 @@ from mdscli.ordination.solution import Solution, padded
 from mdscli.workers import Workers
 
 ALL_EIGENVALUES_UP_TO = 1000  # rows
-_PATIENCE = 30  # passes that a report waits for the smallest eigenvalue
 
 
 def principal_components(distances: Distances, rows: Features, options: Fitting, workers: Workers) -> Solution:
@@ -62,7 +62,7 @@ def classical(
         constant = corrections.least_constant(options.correction, centred, plain) if plain.has_negative else 0.0
     entries = corrections.corrected_entries(options.correction, constant)
     centred = replace(centred, entries=entries, masses=masses)
-    spectrum, k = leading_axes(centred, options, count, _PATIENCE if thorough and not options.correction else 0)
+    spectrum, k = leading_axes(centred, options, count, 0 if options.correction else _patience(centred, thorough))
     if not options.correction:
         plain = spectrum
     if constant and masses is None:
@@ -91,6 +91,13 @@ def classical(
         off_map=np.abs(centred.diagonal - np.einsum("ij,ij->i", points, points)),
         inverted=bool(-plain.smallest > plain.values[0]),
     )
+
+
+def _patience(centred: Centred, thorough: bool) -> int:
+    """How many more passes the smallest eigenvalue gets. Narrow passes have not worked on it at all, and are costly."""
+    if centred.is_narrow:
+        return 12 if thorough else 2
+    return 30 if thorough else 0
 
 
 def _rule(centred: Centred, points: Floats, weights: Floats, eigenvalues: Eigenvalues) -> Rule:

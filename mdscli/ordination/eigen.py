@@ -9,7 +9,7 @@ import numpy as np
 
 from mdscli.blas import blas_threads
 from mdscli.model.arrays import Floats
-from mdscli.ordination.krylov import TOLERANCE, Ends, Goal, block_width, krylov_ends
+from mdscli.ordination.krylov import TOLERANCE, Ends, Goal, Guide, block_width, krylov_ends
 
 ROUNDING = 1e-13  # of the largest eigenvalue: what is smaller is zero
 _BLURRED = 1e-5  # of the largest eigenvalue: what is smaller has lost digits to it
@@ -47,6 +47,7 @@ class Symmetric(ABC):
 
     size: int
     threads: int = 1
+    guide: Guide | None = None
     is_narrow = False  # see `Goal.narrow`
 
     @abstractmethod
@@ -60,14 +61,10 @@ class Symmetric(ABC):
         """What rounding in the data itself may add to an eigenvalue."""
         return 0.0
 
-    def hint(self, count: int) -> Floats | None:
-        """Up to `count` rows that lean towards the top eigenvectors, if those are cheap to come by."""
-        return None
-
     def ends(self, goal: Goal) -> Ends:
         """One solve, whose errors are relative to the largest eigenvalue."""
         if not dense_is_faster(self.size, goal.k):
-            return krylov_ends(self.product, self.size, goal, self.hint(block_width(goal.k)))
+            return krylov_ends(self.product, self.size, goal, self.guide)
         matrix = self.dense()
         with blas_threads(self.threads if self.size >= _THREADED_FROM else 1):
             values, vectors = np.linalg.eigh(matrix)

@@ -15,7 +15,7 @@ from mdscli.options import Fitting
 from mdscli.ordination import point_stress, quality
 from mdscli.ordination.axes import empty_cautions, require_room_for_axes
 from mdscli.ordination.classical import classical, principal_components
-from mdscli.ordination.cosine import QuadraticRule
+from mdscli.ordination.cosine.rule import QuadraticRule
 from mdscli.ordination.covering import choose_landmarks
 from mdscli.ordination.gower import GowerRule
 from mdscli.ordination.landmarks import fit_on_landmarks

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mdscli.errors import DataError
-from mdscli.model.arrays import Floats
+from mdscli.model.arrays import Floats, Ints
 
 Product = Callable[[Floats], Floats]  # the matrix times the columns of a (size, any) array
 
@@ -55,6 +55,18 @@ class Ends(NamedTuple):
     smallest_error: float  # an eigenvalue lies within this of `smallest`
 
 
+class Guide:
+    """What is known of the eigenvectors beforehand. It can save passes, but never changes the answer."""
+
+    def hint(self, count: int) -> Floats | None:
+        """Up to `count` rows that lean towards the top eigenvectors."""
+        return None
+
+    def preconditioned(self, residuals: Floats, ranks: Ints) -> Floats:
+        """Better directions than these residuals, which belong to the eigenvalues of those ranks (Davidson 1975)."""
+        return residuals
+
+
 class Subspace:
     """An orthonormal basis Q, and for each of some symmetric matrices A, its images AQ and its projection QᵀAQ."""
 
@@ -93,12 +105,14 @@ class Subspace:
         self.used = count
 
 
-def krylov_ends(product: Product, size: int, goal: Goal, hint: Floats | None = None) -> Ends:
-    """The largest eigenpairs and the smallest. The rows of `hint` lean towards the answer, which only saves passes."""
+def krylov_ends(product: Product, size: int, goal: Goal, guide: Guide | None = None) -> Ends:
+    """The k largest eigenpairs, and the smallest."""
+    guide = guide or Guide()
     k = goal.k
     top_width, bottom_width = (k, 1) if goal.narrow else (block_width(k) - _BOTTOM, _BOTTOM)
     space = Subspace([product], size, subspace_size(k))
-    directions = start_block(k + 1 if goal.narrow else block_width(k), size, hint)
+    width = k + 1 if goal.narrow else block_width(k)
+    directions = start_block(width, size, guide.hint(width))
     largest, patience = None, goal.patience
     for _ in range(MOST_PASSES + patience):
         space.extend(directions)
@@ -117,7 +131,7 @@ def krylov_ends(product: Product, size: int, goal: Goal, hint: Floats | None = N
                 largest = values[: k + 1], ritz_vectors[:k].T.copy()
             else:
                 wanted = np.append(~settled, np.full(len(ends) - k, not goal.narrow))
-                directions = residuals[wanted]
+                directions = guide.preconditioned(residuals[wanted], ends[wanted])
         if largest is not None:
             if patience == 0 or errors[-1] <= max(_SMALLEST_TOLERANCE * abs(values[-1]), 10 * floor):
                 return Ends(*largest, float(values[-1]), ritz_vectors[-1], float(errors[-1]))

@@ -15,7 +15,7 @@ from mdscli.model.maps import Rule
 from mdscli.ordination.eigen import Spectrum, Symmetric, dense_is_faster
 from mdscli.ordination.krylov import Ends, Goal, krylov_ends
 from mdscli.ordination.shortcuts import FromGram
-from mdscli.ordination.tables import table_of
+from mdscli.ordination.tables import centred_columns, table_of
 from mdscli.workers import Workers
 
 GRAM_UP_TO = 3000  # rows of a Gram matrix: beyond this, products with the table beat forming it
@@ -79,8 +79,8 @@ class Gram(Symmetric):
         """Through the table, which keeps the digits of small eigenvalues that forming the matrix loses."""
         table = self._table
         if self._is_tall:
-            return table.transposed_times(_centred(table.times(vectors)))
-        return _centred(table.times(table.transposed_times(_centred(vectors))))
+            return table.transposed_times(centred_columns(table.times(vectors)))
+        return centred_columns(table.times(table.transposed_times(centred_columns(vectors))))
 
     def dense(self) -> Floats:
         return self._matrix
@@ -95,7 +95,7 @@ class Gram(Symmetric):
         table, weights = self._table, spectrum.vectors[:, : len(spectrum.filled(k))]
         if not self._is_tall:
             # QR scales each to length 1, and removes what rounding leaves of a far larger axis before it.
-            weights = np.linalg.qr(table.transposed_times(_centred(weights)))[0]
+            weights = np.linalg.qr(table.transposed_times(centred_columns(weights)))[0]
         return LinearRule(table.origin + table.mean, np.ascontiguousarray(weights))
 
     def scores(self, rule: LinearRule) -> tuple[Floats, Floats]:
@@ -115,9 +115,5 @@ class Gram(Symmetric):
     def _matrix(self) -> Floats:
         table = self._table
         if self._is_tall:
-            return table.column_products() - table.count * np.outer(table.mean, table.mean)
-        return _centred(_centred(table.row_products()).T)
-
-
-def _centred(columns: Floats) -> Floats:
-    return np.asarray(columns - columns.mean(axis=0))
+            return table.scatter()
+        return centred_columns(centred_columns(table.row_products()).T)

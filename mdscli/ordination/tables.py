@@ -26,6 +26,10 @@ class Table(ABC):
     def mean(self) -> Floats:
         return self.transposed_times(np.ones((self.count, 1)))[:, 0] / self.count
 
+    def scatter(self) -> Floats:
+        """XᵀX for the centred table."""
+        return self.column_products() - self.count * np.outer(self.mean, self.mean)
+
     @abstractmethod
     def times(self, weights: Floats) -> Floats:
         """X W."""
@@ -130,6 +134,10 @@ class DenseTable(Table):
 
     def _sum(self, term: Callable[[slice], Floats], blocks: list[slice]) -> Floats:
         return np.asarray(sum(self._workers.map(lambda run: sum(map(term, run)), runs(blocks, self._workers))))
+
+
+def centred_columns(values: Floats) -> Floats:
+    return np.asarray(values - values.mean(axis=0))
 
 
 def runs(blocks: list[slice], workers: Workers) -> list[list[slice]]:

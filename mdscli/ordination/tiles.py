@@ -9,6 +9,7 @@ import numpy as np
 
 from mdscli.distances.blocks import ALL, TILE, Distances
 from mdscli.model.arrays import Floats, Ints
+from mdscli.ordination.krylov import Guide
 from mdscli.ordination.tile_loop import compiled_product
 from mdscli.workers import Workers
 
@@ -19,7 +20,7 @@ _HINT_FROM = 4000  # rows
 _ROWS_A_HINT = 8
 
 
-class Products(ABC):
+class Products(Guide, ABC):
     """What classical MDS needs of the n × n distances D: products with D or with D², its entries squared."""
 
     is_narrow = False  # whether a product costs in proportion to its vectors
@@ -27,10 +28,6 @@ class Products(ABC):
     @abstractmethod
     def times(self, vectors: Floats, power: int) -> Floats:
         """D (power 1) or D² (power 2) times an (n, any) array."""
-
-    def hint(self, count: int) -> Floats | None:
-        """Up to `count` rows that lean towards the map's first axes."""
-        return None
 
 
 class _Part(NamedTuple):

@@ -10,7 +10,10 @@ import mdscli
 from mdscli.distances.measured import between
 from mdscli.distances.metrics import METRICS
 from mdscli.options import Fitting
-from mdscli.ordination import classical, cosine
+from mdscli.ordination import classical
+from mdscli.ordination.cosine.feature_pairs import FeaturePairs
+from mdscli.ordination.cosine.moments import Moments
+from mdscli.ordination.cosine.routes import unit_products
 from mdscli.workers import Workers
 
 
@@ -29,7 +32,7 @@ def sparse_rows(rows, columns, filled):
 
 @pytest.fixture
 def by_moments(monkeypatch):
-    monkeypatch.setattr(classical, "unit_products", lambda d, options, workers: cosine.Moments(d.unit_rows, workers))
+    monkeypatch.setattr(classical, "unit_products", lambda d, options, workers: Moments(d.unit_rows, workers))
 
 
 @pytest.mark.parametrize("power", [1, 2])
@@ -38,18 +41,18 @@ def test_products(route, power):
     rows, vectors = sparse_rows(1100, 150, 6), np.random.default_rng(1).normal(size=(1100, 3))
     stored = rows if route == "dense" else sparse.csr_array(rows)
     with Workers(2) as workers:
-        products = cosine.FeaturePairs(stored) if route == "feature pairs" else cosine.Moments(stored, workers)
+        products = FeaturePairs(stored) if route == "feature pairs" else Moments(stored, workers)
         assert products.times(vectors, power) == pytest.approx((1 - rows @ rows.T) ** power @ vectors, abs=1e-9)
 
 
 @pytest.mark.parametrize(
     "rows, columns, filled, route",
-    [(400, 100, None, type(None)), (5000, 20, None, cosine.Moments), (5000, 3000, 3, cosine.FeaturePairs)],
+    [(400, 100, None, type(None)), (5000, 20, None, Moments), (5000, 3000, 3, FeaturePairs)],
 )
 def test_the_cheapest_route_is_taken(rows, columns, filled, route):
     values = sparse.csr_array(sparse_rows(rows, columns, filled)) if filled else unit(blobs(rows, columns))
     distances = between(values, values, METRICS["cosine"])
-    assert type(cosine.unit_products(distances, Fitting(), Workers())) is route
+    assert type(unit_products(distances, Fitting(), Workers())) is route
 
 
 @pytest.mark.parametrize("metric", ["cosine", "correlation"])
@@ -58,9 +61,10 @@ def test_the_map_and_its_report_are_exact(by_moments, metric, k):
     values = blobs(450, 12)
     result, given = mdscli.embed(values, k, metric=metric), pdist(values, metric)
     eigenvalues = np.linalg.eigvalsh(centred(squareform(given) ** 2))
+    error = result.report["smallest_eigenvalue_error"]
     assert_same_map(xy(result.coordinates), dense_mds(given, k))
     assert result.report["trace"] == pytest.approx(eigenvalues.sum())
-    assert result.report["smallest_eigenvalue"] == pytest.approx(eigenvalues[0], rel=1e-6)
+    assert result.report["smallest_eigenvalue"] == pytest.approx(eigenvalues[0], abs=1e-9 + error)
 
 
 def test_nearly_parallel_rows_keep_their_digits(by_moments):

@@ -70,9 +70,13 @@ def test_patience_changes_no_digit_of_the_largest():
 
 
 def test_a_misleading_hint_costs_only_time():
+    class Misleading(krylov.Guide):
+        def hint(self, count):
+            return np.eye(count, matrix.size, 1)
+
     matrix = Diagonal(SPECTRA["well separated"])
-    ends = krylov.krylov_ends(matrix.product, matrix.size, krylov.Goal(2), hint=np.eye(16, matrix.size, 1))
-    assert ends.values[:2] == pytest.approx([100, 50])
+    matrix.guide = Misleading()
+    assert matrix.spectrum(2).values[:2] == pytest.approx([100, 50])
 
 
 def test_not_settling_is_an_error(monkeypatch):
