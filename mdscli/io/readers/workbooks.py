@@ -1,12 +1,14 @@
 """Workbooks, read as a spreadsheet program shows them. The cells then meet the same rules as a text file's."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from mdscli.errors import DataError, UsageError, listed, quoted
 from mdscli.io.archives import open_seekable, open_zip, parsing
+from mdscli.io.readers import open_document
+from mdscli.io.readers.open_document import Merge
 from mdscli.io.readers.request import Request
-from mdscli.io.readers.workbook_extent import require_compact_sheet
+from mdscli.io.readers.workbook_extent import XLSX_INDEX, column_letters, xlsx_extent
 from mdscli.io.text.chunks import is_skipped
 from mdscli.io.text.worksheets import sheet_from_cells
 from mdscli.model.sheet import MISSING, Sheet
@@ -20,29 +22,40 @@ Cells = dict[int, list[Any]]  # the rows that hold anything, by their number fro
 
 def read(request: Request) -> Sheet:
     import pandas as pd
-    from python_calamine import CalamineWorkbook
 
     request.reading.forbid(["sep", "encoding"], "does not apply to a workbook")
     with open_seekable(request.path) as file, parsing(request.source, "a workbook"):
-        archive = open_zip(file, request.source) if file.read(2) == b"PK" else None  # an old .xls is no archive
-        file.seek(0)
-        book = CalamineWorkbook.from_filelike(file)
-        name, others = _chosen_sheet(book, request.reading.sheet, request.source)
-        # Whatever stops later, the wrong sheet may be why, so every message says which it was.
-        hint = f" (sheet {quoted(name)}; --sheet picks another: {listed(others, 4)})" if others else ""
-        source = request.source + hint
-        if archive is not None:
-            require_compact_sheet(archive, name, source)
-        is_open_document = archive is not None and "content.xml" in archive.namelist()  # calamine knows no merges there
-        sheet = book.get_sheet_by_name(name, load_merged_cells=not is_open_document)
-        cells = _filled_rows(sheet)
-        if not is_open_document:
-            _fill_merged(cells, sheet)
+        cells, source = _shown_cells(file, request)
     _settle_errors(cells, source, request)
-    if not others:
-        request.log.notes.append(f"sheet {quoted(name)}")
     frame = pd.DataFrame(list(cells.values()), [row + 1 for row in cells], dtype=object)
     return sheet_from_cells(frame, source, request.reading, request.expected, request.log)
+
+
+def _shown_cells(file: BinaryIO, request: Request) -> tuple[Cells, str]:
+    """Those of the chosen sheet, and what messages are to call it."""
+    from python_calamine import CalamineWorkbook
+
+    archive = open_zip(file, request.source) if file.read(2) == b"PK" else None  # an old .xls is no archive
+    merges: dict[str, list[Merge]] = {}  # for each sheet of an .ods
+    if archive and open_document.CONTENT in archive.namelist():
+        for name, extent, merged in open_document.scanned_sheets(archive):
+            merges[name] = merged
+            extent.require_compact(f"{request.source} (sheet {quoted(name)})")
+    file.seek(0)
+    book = CalamineWorkbook.from_filelike(file)
+
+    name, others = _chosen_sheet(book, request.reading.sheet, request.source)
+    source = request.source
+    if others:  # whatever stops later, the wrong sheet may be why
+        source += f" (sheet {quoted(name)}; --sheet picks another: {listed(others, 4)})"
+    else:
+        request.log.notes.append(f"sheet {quoted(name)}")
+    if archive and XLSX_INDEX in archive.namelist():
+        xlsx_extent(archive, name).require_compact(source)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=not merges)
+    cells = _filled_rows(sheet)
+    _fill_merged(cells, merges[name] if merges else sheet.merged_cell_ranges)
+    return cells, source
 
 
 def _chosen_sheet(book: "CalamineWorkbook", wanted: ColumnName | None, source: str) -> tuple[str, list[str]]:
@@ -71,14 +84,15 @@ def _filled_rows(sheet: "CalamineSheet") -> Cells:
     return {row: margin + cells for row, cells in enumerate(rows) if cells.count("") < len(cells)}
 
 
-def _fill_merged(cells: Cells, sheet: "CalamineSheet") -> None:
+def _fill_merged(cells: Cells, merges: list[Merge]) -> None:
     """The file has a merged cell's value in its top left corner only."""
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+    last_row = max(cells, default=0)
+    for (top, left), (bottom, right) in merges:
         first = cells.get(top, [])
         is_title = first.count("") == len(first) - 1  # spread over the table, it would look like a header
         if left < len(first) and not is_title:
             width = len(first[left : right + 1])
-            for row in cells.keys() & range(top, min(bottom, sheet.total_height) + 1):
+            for row in cells.keys() & range(top, min(bottom, last_row) + 1):
                 cells[row][left : left + width] = [first[left]] * width
 
 
@@ -95,14 +109,8 @@ def _settle_errors(cells: Cells, source: str, request: Request) -> None:
             if isinstance(error, CellError):
                 values[column] = error.value
                 if error.value.lower() not in missing and not is_skipped(row + 1, request.reading.skip_lines):
-                    faults.setdefault(error.value, f"cell {_column_letters(column)}{row + 1}")
+                    faults.setdefault(error.value, f"cell {column_letters(column + 1)}{row + 1}")
     if faults:
         error_text, place = next(iter(faults.items()))
         advice = "" if request.expected.only_text else f", or take such cells as missing with --na '{','.join(faults)}'"
         raise DataError(f"{source}: {place} holds the error {error_text}. Correct it{advice}")
-
-
-def _column_letters(column: int) -> str:
-    """0 is A, and 26 is AA."""
-    before, last = divmod(column, 26)
-    return (_column_letters(before - 1) if before else "") + chr(ord("A") + last)

@@ -1,5 +1,7 @@
 """Workbooks read as a spreadsheet program shows them."""
 
+import zipfile
+
 import openpyxl
 import pytest
 from scipy.spatial.distance import pdist
@@ -88,3 +90,43 @@ def test_far_formatting_and_other_sheets_do_not_count(cli, book):
 
 def test_an_empty_sheet(cli, book):
     cli.refuses(f"embed {saved(book)}", "empty")
+
+
+def ods(last_rows=""):
+    def number(value):
+        return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
+
+    def word(value, span=1):
+        attributes = f'office:value-type="string" table:number-rows-spanned="{span}"'
+        return f"<table:table-cell {attributes}><text:p>{value}</text:p></table:table-cell>"
+
+    kinds = [word("ab"[row // 3], 3) if row % 3 == 0 else "<table:covered-table-cell/>" for row in range(6)]
+    rows = [word("x") + word("y") + word("kind")]
+    rows += [number(x) + number(y) + kind for (x, y), kind in zip(VALUES, kinds, strict=True)]
+    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows) + last_rows.format(word("stray"))
+    spaces = (
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile("t.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<office:spreadsheet {" ".join(spaces)}><table:table table:name="S">{table}</table:table>'
+            "</office:spreadsheet>",
+        )
+    return "t.ods"
+
+
+EMPTY_ROWS = '<table:table-row table:number-rows-repeated="1048000"><table:table-cell/></table:table-row>'
+
+
+def test_an_open_document_with_merged_cells(cli):
+    out = cli.table(f"embed {ods(EMPTY_ROWS)}")
+    assert_same_map(xy(out), MAP)
+    assert list(out.kind) == list("aaabbb")
+
+
+def test_an_open_document_with_a_far_cell(cli):
+    far_row = '<table:table-row><table:table-cell table:number-columns-repeated="26"/>{}</table:table-row>'
+    cli.refuses(f"embed {ods(EMPTY_ROWS + far_row)}", "column AA and row 1048008")
