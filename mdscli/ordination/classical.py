@@ -107,7 +107,7 @@ def _rule(centred: Centred, points: Floats, weights: Floats, eigenvalues: Eigenv
     rule = compact_rule(gower, distances, centred.workers) if is_exact else gower
     # Gower's offset is −(row means) @ weights. That also puts the most central row on its own place, and found in
     # that way it keeps its digits beside a far outlier.
-    central = centred.row_means.argmin(keepdims=True)
+    central = centred.row_means.argmin(axis=0, keepdims=True)
     placed = rule.place(distances.subset(central, ALL).expecting(centred.size), centred.workers.local)
     return replace(rule, offset=(points[central] - placed)[0])
 

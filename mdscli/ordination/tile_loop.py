@@ -9,7 +9,7 @@ import numpy as np
 
 from mdscli.compiled import compiled
 from mdscli.distances.blocks import TILE
-from mdscli.distances.kernels import _aligned as aligned
+from mdscli.distances.kernels import aligned
 from mdscli.model.arrays import Floats, Ints
 
 
