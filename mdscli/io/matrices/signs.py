@@ -21,12 +21,17 @@ def looks_like_matrix(corner: Floats) -> bool:
         return size > 2 or symmetry == 1
     if (corner.diagonal() == corner[0, 0]).all():
         return symmetry is None or symmetry >= MOSTLY_SYMMETRIC or _has_one_zero_half(corner)
-    return size > 2 and symmetry == 1
+    return is_symmetric(corner)
+
+
+def is_symmetric(corner: Floats) -> bool:
+    """Beyond chance: two rows are too few to tell."""
+    return len(corner) > 2 and _symmetry(corner) == 1
 
 
 def starts_like_distances(corner: Floats) -> bool:
     """For a shape that is not square, as a matrix has that lost rows or columns. The signs must be all there."""
-    return len(corner) > 2 and _has_zero_diagonal(corner) and _symmetry(corner) == 1 and bool(corner[1:3, 0].all())
+    return is_symmetric(corner) and _has_zero_diagonal(corner) and bool(corner[1:3, 0].all())
 
 
 def _has_zero_diagonal(corner: Floats) -> bool:

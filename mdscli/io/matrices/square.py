@@ -10,9 +10,9 @@ from mdscli.io.columns.axes import axis_columns
 from mdscli.io.matrices import triangles
 from mdscli.io.matrices.parts import Parts, parts_by_content, parts_by_header
 from mdscli.io.matrices.rows import with_rows
-from mdscli.io.matrices.signs import CORNER, looks_like_matrix, starts_like_distances
+from mdscli.io.matrices.signs import CORNER, is_symmetric, looks_like_matrix, starts_like_distances
 from mdscli.io.matrices.sparse import sparse_square
-from mdscli.io.text.cells import is_whole, require_numbers
+from mdscli.io.text.cells import require_numbers
 from mdscli.model.arrays import Floats
 from mdscli.model.datasets import Matrix
 from mdscli.model.log import Log
@@ -37,22 +37,18 @@ def square_matrix(
     sheet: Sheet, options: Matrices, roles: Roles, id_count: int | None, budget: int, log: Log
 ) -> Matrix | None:
     """None for a table. `id_count` is the number of names that --ids gives."""
-    is_table = sheet.kind in ("table", "coordinates") and options.from_ is None
-    if is_table or options.from_ == "table" or axis_columns(sheet.names):
-        if sheet.triangle or sheet.kind == "matrix":
-            raise DataError(f"{sheet.source} is laid out as only a matrix is, so --from table cannot apply")
+    if options.from_ == "table" and (sheet.triangle or sheet.kind == "matrix"):
+        raise DataError(f"{sheet.source} is laid out as only a matrix is, so --from table cannot apply")
+    if (options.from_ or sheet.kind) in ("table", "coordinates") or axis_columns(sheet.names):
         return None
-    if sheet.kind == "matrix" and sheet.features is not None:
+    if sheet.kind == "matrix" and sheet.features is not None:  # the format has settled everything
         ids = None if sheet.id_column is None else sheet.text(sheet.id_column)
         parts = Parts(list(sheet.features), sheet.id_column)
         return with_rows(sheet, parts, sheet.dense(parts.columns), ids, roles, log)
     if not isinstance(sheet.block, np.ndarray):
-        square = sparse_square(sheet, options, budget)
-        return (
-            None
-            if square is None
-            else with_rows(sheet, Parts(list(range(sheet.width)), None), square, None, roles, log)
-        )
+        square = sparse_square(sheet.block, sheet.source, options, budget)
+        parts = Parts(list(range(sheet.width)), None)
+        return None if square is None else with_rows(sheet, parts, square, None, roles, log)
 
     sheet = _with_numeric_header(sheet)
     by_header = parts_by_header(sheet)
@@ -72,7 +68,7 @@ def _with_numeric_header(sheet: Sheet) -> Sheet:
         return sheet
     top = sheet.head(CORNER + 1).dense(range(sheet.width))
     size = min(sheet.width, CORNER)
-    if not (is_whole(top[0]) and len(set(top[0])) == sheet.width and starts_like_distances(top[1:, :size])):
+    if np.isnan(top[0]).any() or len(set(top[0])) < sheet.width or not is_symmetric(top[1:, :size]):
         return sheet
     return replace(sheet.take(np.arange(1, sheet.height)), names=list(map(number_text, top[0].tolist())))
 

@@ -19,7 +19,7 @@ TELLING_ROWS = 3
 def recognises(head: str) -> bool:
     """The first rows have a word and that many values. The first two of a triangle might have, but no more."""
     start = _START.match(head)
-    if start is None or int(start[2]) < 2:
+    if start is None or int(start[1]) < TELLING_ROWS or int(start[2]) < 2:
         return False
     rows = [row for row in head.split("\n", TELLING_ROWS + 1)[1 : TELLING_ROWS + 1] if row]
     return len(rows) > 1 and all(row.rstrip(" ").count(" ") == int(start[2]) for row in rows)

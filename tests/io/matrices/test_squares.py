@@ -165,13 +165,21 @@ def test_a_blank_row_is_dropped_for_every_method(cli):
     holed[3] = holed[:, 3] = np.nan
     for method in ("classical", "stress", "nonmetric"):
         out, fit = cli.embed(f"{save_matrix('m.csv', holed)} --method {method}")
-        assert fit["n"] == 8 and list(np.isnan(xy(out)[:, 0])) == [row == 3 for row in range(N)]
+        assert fit["n"] == 8
+        assert list(np.isnan(xy(out)[:, 0])) == [row == 3 for row in range(N)]
 
 
 def test_points_on_a_line_are_not_a_header(cli):
     line = np.abs(np.subtract.outer(np.arange(6), np.arange(6)))
     np.savetxt("m.txt", line, fmt="%d")
     assert_read(cli, "m.txt", NUMBERS[:6], line)
+
+
+@pytest.mark.parametrize("values, options", [(SQUARE, ""), (100 - SQUARE, "--similarity linear")])
+def test_a_header_of_numbers_above_a_matrix(cli, values, options):
+    names = ["18", "15", "24.5", "27", "23", "19", "22", "16", "28"]
+    pd.DataFrame(values, columns=names).to_csv("m.csv", index=False)
+    assert_read(cli, f"m.csv {options}", names)
 
 
 def test_from_decides(cli):
