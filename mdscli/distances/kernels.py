@@ -122,6 +122,3 @@ def _kernel(term: Term) -> Callable[..., None]:
                             out[i, offset + j] = max(total, value) if is_maximum else total + value
 
     return compiled_with(term, kernel, f"void({_ANY_ROWS}, {_ANY_ROWS}, f8[:, ::1], f8[:, ::1], f8[:, ::1])")
-
-
-_aligned = aligned

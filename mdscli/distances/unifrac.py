@@ -17,6 +17,7 @@ from mdscli.model.tree import Tree
 
 _WORTH_COMPILING = 200_000  # rows × branches, the most steps that Python could need
 _BYTES_A_VALUE = 40  # with its index, here and in the kernels' copy
+_CLIMB_TYPES = "void(i8[::1], i8[::1], f8[::1], i8[::1], f8[::1], b1, i8[::1], i4[::1], f8[::1])"
 
 
 @dataclass(frozen=True)
@@ -55,18 +56,18 @@ class Branches:
         at_tips = csr_array((rows.data.copy(), self.tips[rows.indices], rows.indptr.copy()), shape=shape)
         at_tips.eliminate_zeros()
         at_tips.sum_duplicates()
-        climb = _climb
-        if shape[0] * shape[1] > _WORTH_COMPILING:
-            climb = compiled(_climb, "void(i8[::1], i8[::1], f8[::1], i8[::1], f8[::1], b1, i8[::1], i8[::1], f8[::1])")
+        climb = compiled(_climb, _CLIMB_TYPES) if shape[0] * shape[1] > _WORTH_COMPILING else _climb
         given = (at_tips.indptr.astype(np.int64), at_tips.indices.astype(np.int64), np.asarray(at_tips.data, float))
         tree = (self.parents, self.lengths, self.is_weighted)
         starts = np.zeros(shape[0] + 1, np.int64)
-        climb(*given, *tree, starts, np.empty(0, np.int64), np.empty(0))  # only to count
+        climb(*given, *tree, starts, np.empty(0, np.int32), np.empty(0))  # only to count
+        count = int(starts[-1])
         what = f"UniFrac on {shape[0]:,} rows and {shape[1]:,} branches"
-        require_memory(_BYTES_A_VALUE * int(starts[-1]), machine_memory(), what, "Use fewer rows or --draws.")
-        nodes, values = np.empty(starts[-1], np.int64), np.empty(starts[-1])
+        require_memory(_BYTES_A_VALUE * count, machine_memory(), what, "Use fewer rows or --draws.")
+        nodes, values = np.empty(count, np.int32), np.empty(count)
         climb(*given, *tree, starts, nodes, values)
-        return csr_array((values, nodes, starts), shape=shape)
+        narrowest = np.int32 if count <= np.iinfo(np.int32).max else np.int64  # scipy widens `nodes` to match
+        return csr_array((values, nodes, starts.astype(narrowest)), shape=shape)
 
 
 def _climb(

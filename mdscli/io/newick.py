@@ -23,7 +23,7 @@ _NODE = re.compile(
     re.VERBOSE,
 )
 _NOTHING_MORE = re.compile(rf"{_GAP}\Z")
-_LONGEST = 1e50
+_LONGEST = 1e50  # a longer branch could overflow the solvers
 
 
 def read_tree(path: Path, features: list[str], log: Log) -> Tree:
@@ -66,10 +66,9 @@ def parse_newick(text: str) -> Tree:
         for child in children:
             parents[child] = number
         if not children:
-            names.append(
-                node["plain"].strip().strip('"') if node["quoted"] is None else node["quoted"].replace("''", "'")
-            )
-        if (node["end"] in (",", ")")) != bool(open_groups):
+            names.append(_name(node))
+        is_root = node["end"] not in (",", ")")
+        if is_root == bool(open_groups):
             raise ValueError("its brackets do not match")
         if open_groups:
             open_groups[-1].append(number)
@@ -92,6 +91,12 @@ def _nodes(text: str) -> Iterator[re.Match[str]]:
         position, end = node.end(), node["end"]
     if not _NOTHING_MORE.match(text, position):
         raise ValueError("more follows its first semicolon")
+
+
+def _name(node: re.Match[str]) -> str:
+    if node["quoted"] is not None:
+        return node["quoted"].replace("''", "'")
+    return node["plain"].strip().strip('"')
 
 
 def _length(text: str | None) -> float:

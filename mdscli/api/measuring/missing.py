@@ -63,11 +63,9 @@ def _is_complete(values: Features, job: Job) -> bool:
 
 
 def _without_missing(usable: Usable, table: Table, recipe: Recipe, log: Log, is_fit: bool) -> Usable:
-    names, absent, absent_codes = (
-        [*table.features, *recipe.levels],
-        each(usable.values, np.isnan),
-        np.isnan(usable.codes),
-    )
+    names = [*table.features, *recipe.levels]
+    absent = each(usable.values, np.isnan)
+    absent_codes = np.isnan(usable.codes)
     in_row = absent.sum(axis=1) + absent_codes.sum(axis=1)
     in_column = np.concatenate([absent.sum(axis=0), absent_codes.sum(axis=0)])
     has_blank_column = in_column.max() == len(in_row)
@@ -79,7 +77,8 @@ def _without_missing(usable: Usable, table: Table, recipe: Recipe, log: Log, is_
             f"{table.sheet.where(row)}, column {quoted(names[column])}: the value is missing. "
             "--missing drop leaves such rows out" + (", and --missing mean fills them in" if can_fill else "")
         )
-    dropped = in_row >= {"drop": 1, "pairwise": len(names), "mean": np.inf}[recipe.missing]
+    too_many = {"drop": 1, "pairwise": len(names), "mean": np.inf}[recipe.missing]
+    dropped = in_row >= too_many
     most_first = np.argsort(-in_column, kind="stable")[: np.count_nonzero(in_column)]
     worst = [f"{names[column]} ({int(in_column[column]):,})" for column in most_first]
     if dropped.all() or (is_fit and (dropped.mean() > _MOST_DROPPED or has_blank_column)):
@@ -109,7 +108,7 @@ def _without_empty(usable: Usable, table: Table, rule: str, needs_content: str, 
         return usable.without(is_empty)
     ids = listed(table.rows.ids_of(rows))
     log.warnings.append(f"filled in the columns' means for {counted(len(rows), 'row')} with only zeros, {why}: {ids}")
-    blanks: Any = np.where(is_empty, np.nan, 0.0)[:, None]
+    blanks: Any = np.where(is_empty, np.nan, 0.0)[:, None]  # the step that fills gaps will find these
     if is_sparse(values):
         blanks = compressed(blanks) @ compressed(np.ones((1, values.shape[1])))
     return usable._replace(values=values + blanks)

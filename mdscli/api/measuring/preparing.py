@@ -36,6 +36,7 @@ def prepare(table: Table, recipe: Recipe, job: Job) -> Prepared:
     """Also gives the recipe its steps."""
     options = job.options.measuring
     transforms, own = list(options.transform), METRICS[options.metric].steps
+    # Centring would fill sparse rows in, and these metrics can do without it.
     if is_sparse(table.values) and transforms[-1:] == ["zscore"] and options.metric in OF_DIFFERENCES:
         transforms[-1] = "scale"
     if is_sparse(table.values) and options.metric == "correlation" and table.values.shape[1] > _WIDE:
@@ -45,17 +46,20 @@ def prepare(table: Table, recipe: Recipe, job: Job) -> Prepared:
         given["latitude first"] = latitude_first(table.features)
 
     causes = [("fill", "--missing mean")] if recipe.missing == "mean" else []
-    causes += [(name, f"--transform {said}") for name, said in zip(transforms, options.transform, strict=True)]
+    causes += [(name, f"--transform {asked}") for name, asked in zip(transforms, options.transform, strict=True)]
     causes += [(name, f"--metric {options.metric}") for name in own]
-    return _through([_Stage(name, cause, given.get(name)) for name, cause in causes], table, recipe, job, is_fit=True)
+    return _through_stages(
+        [_Stage(name, cause, given.get(name)) for name, cause in causes], table, recipe, job, is_fit=True
+    )
 
 
 def prepare_new(table: Table, recipe: Recipe, job: Job) -> Prepared:
     stages = [_Stage(step.name, "the map's metric or transform", step.learnt) for step in recipe.steps]
-    return _through(stages, table, recipe, job, is_fit=False)
+    return _through_stages(stages, table, recipe, job, is_fit=False)
 
 
-def _through(stages: list[_Stage], table: Table, recipe: Recipe, job: Job, is_fit: bool) -> Prepared:
+def _through_stages(stages: list[_Stage], table: Table, recipe: Recipe, job: Job, is_fit: bool) -> Prepared:
+    """Leaves out the rows that cannot be measured, rarefies, and applies each stage. The table stays as it is."""
     kept, rows, codes = usable_rows(table, recipe, _needs_content(stages, table.values), job, is_fit)
     if recipe.depth is not None:
         rows = rarefied(rows, recipe.depth, recipe.draws, recipe.seed)
@@ -91,6 +95,6 @@ def _made_dense(rows: Features, cause: str, job: Job) -> Floats:
     if is_sparse(rows):
         height, width = rows.shape
         what = f"{cause} fills in the zeros of this sparse table of {height:,} × {width:,}, which"
-        fix = "Use a metric and transforms that keep zeros, such as --transform hellinger, or raise --memory."
+        fix = "Use a metric and transforms that keep zeros, or raise --memory."
         require_memory(2 * 8 * height * width, job.workers.memory, what, fix)  # learning takes a second copy
     return dense(rows)
