@@ -88,20 +88,15 @@ def compare_table(first: object, second: object, options: Comparing, job: Job) -
 def _sides(first: object, second: object, job: Job) -> tuple[Side, Side, Study]:
     a, b, partners = read_both(first, second, job)
     measured_a, measured_b = a.measured(), b.measured()
-    described = {}
-    for name, given in (("A", a), ("B", b)):
-        own = given.job.log
-        described[name] = own.summary["input"]
-        if given.is_table:
-            described[name] += f"; {own.summary['distance']} on {own.summary['features']}"
-        job.log.warnings += [text if given.source in text else f"{given.source}: {text}" for text in own.warnings]
-    job.log.summary = described | job.log.summary
+    job.log.summary = {"A": a.description, "B": b.description} | job.log.summary
+    job.log.warnings += [*a.warnings, *b.warnings]
 
     rows = measured_a.kept[np.isin(partners[measured_a.kept], measured_b.kept)]
-    if len(rows) < FEWEST_ROWS:
-        raise DataError(f"{a.source} and {b.source} share {counted(len(rows), 'usable row')}; a test needs three")
-    require_few_pairs(len(rows), "Compare fewer with --where")
     study = Study.of(a.dataset, rows, [], job)
+    count = len(study.rows)
+    if count < FEWEST_ROWS:
+        raise DataError(f"{a.source} and {b.source} share {counted(count, 'usable row')}; a test needs three")
+    require_few_pairs(count, "Compare fewer with --where")
     return Side.of(a, measured_a, study.rows, job), Side.of(b, measured_b, partners[study.rows], job), study
 
 
@@ -136,11 +131,11 @@ def _scores(distances: Distances, points: Floats, job: Job) -> list[Finding]:
 
 def _sentence(findings: list[Finding], correlation: str, study: Study, permutations: int) -> str:
     symbols = {"mantel": f"{correlation.title()}'s r", "procrustes": "Procrustes m²"}
-    parts = [
-        f"{symbols.get(test, test)} = {rounded or format(statistic, '.3f')}"
-        + ("" if math.isnan(p) else f", {p_text(p)}")
-        for test, statistic, p, rounded in findings
-    ]
+    parts = []
+    for finding in findings:
+        value = finding.rounded or f"{finding.statistic:.3f}"
+        p = "" if math.isnan(finding.p) else f", {p_text(finding.p)}"
+        parts.append(f"{symbols.get(finding.test, finding.test)} = {value}{p}")
     setting = f"n = {len(study.rows):,}"
     if permutations:
         setting += f"; {counted(permutations, 'permutation')} {study.permuted(study.rows)}"

@@ -42,6 +42,17 @@ class Input:
     def source(self) -> str:
         return self.dataset.sheet.source
 
+    @property
+    def description(self) -> str:
+        """For the summary, once it is measured."""
+        summary = self.job.log.summary
+        return summary["input"] + (f"; {summary['distance']} on {summary['features']}" if self.is_table else "")
+
+    @property
+    def warnings(self) -> list[str]:
+        """Each says which input it is about."""
+        return [text if self.source in text else f"{self.source}: {text}" for text in self.job.log.warnings]
+
     def measured(self) -> Measurement:
         options = self.job.options
         if self.is_table:

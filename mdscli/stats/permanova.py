@@ -76,6 +76,7 @@ def _p_values(
     observed = _partial_r2(sums, residual)
 
     def p_values(statistic: Statistic, scheme: Scheme, places: slice) -> Floats:
+        """For the effects in these places."""
         statistic = one_factor.fastest(statistic, variation, model, total, observed[0], runner.permutations)
         return runner.p_values(observed[places], statistic, scheme)
 

@@ -125,6 +125,11 @@ def test_rows_that_cannot_be_matched(cli, ids, words):
     cli.refuses(f"compare {save_map('a.csv', points(10), range(1, 11))} {save_map('b.csv', points(10), ids)}", words)
 
 
+def test_a_result_is_a_map():
+    result = mdscli.embed(points(20))
+    assert mdscli.compare(points(20), result).set_index("test").statistic["stress"] == pytest.approx(0, abs=1e-12)
+
+
 def test_rows_without_ids_must_all_match(cli):
     cli.refuses(f"compare {save('a.csv', points(10))} {save('b.csv', points(11))}", "10 rows", "11")
 
