@@ -51,4 +51,5 @@ class Pieces:
 
     def _cells(self, distances: Floats) -> Ints:
         positions = distances * (1 / self._cell_width)
-        return np.fmin(positions, _CELLS, out=positions).astype(int)
+        np.fmin(positions, _CELLS, out=positions)
+        return np.asarray(positions, int)

@@ -17,10 +17,10 @@ _FULLY_SHAKEN = 0.3  # of the worst row's misfit; a row with less is shaken in p
 _QUICK_TOLERANCE = 1e-3
 
 
-def unfolded(problem: Problem, minimum: Minimum, goal: Goal, rng: np.random.Generator) -> Minimum:
-    """A minimum of the rough loss that is no worse."""
+def unfolded(problem: Problem, minimum: Minimum, goal: Goal, rng: np.random.Generator) -> Minimum | None:
+    """A lower minimum of the rough loss, if shaking finds one."""
     if not problem.pairs.missing or problem.pairs.links_a_row > _MOST_LINKS:
-        return minimum
+        return None
     best = latest = minimum
     for _ in range(_MOST_SHAKES):
         misfits = _misfits(problem, latest.points)
@@ -33,7 +33,7 @@ def unfolded(problem: Problem, minimum: Minimum, goal: Goal, rng: np.random.Gene
         if latest.value < best.value:
             best = latest
     if best is minimum:
-        return minimum
+        return None
     return problem.descend(problem.rough, best.points, goal, "Unfolding", spent=best.iterations)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from mdscli.errors import PairError, counted
 from mdscli.model.arrays import Ints, Sparse
 from mdscli.ordination.stress.pairs import Pairs
-from mdscli.ordination.stress.rule import SAME
+from mdscli.ordination.stress.ties import DOUBLE_ROUNDING
 
 _MOST_NAMED = 6
 
@@ -15,7 +15,7 @@ def originals(pairs: Pairs) -> Ints:
 
     Duplicates are at distance 0, and alike in every distance to the other rows, which a random sum of those tells.
     """
-    found, rounding = np.arange(pairs.count), SAME * pairs.scale
+    found, rounding = np.arange(pairs.count), DOUBLE_ROUNDING * pairs.scale
     first, second = pairs.layout.rows_at(np.flatnonzero((pairs.distances <= rounding) & pairs.known))
     if first.size:
         sums = pairs.product(pairs.distances, np.random.default_rng(0).standard_normal((pairs.count, 1)))[:, 0]

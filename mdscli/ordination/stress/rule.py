@@ -5,14 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
+from mdscli.distances.blocks import straight_lines
 from mdscli.errors import RowError
-from mdscli.model.arrays import Floats
-from mdscli.ordination.placement import BlockRule
+from mdscli.model.arrays import Floats, Mask
+from mdscli.ordination.placement import BlockRule, is_no_distance
 from mdscli.ordination.stress.curve import Pieces
-from mdscli.ordination.stress.settling import Wanted, settle
+from mdscli.ordination.stress.least_stress import Wanted, least_stress
 from mdscli.ordination.stress.targets import sammon_weights
 
-SAME = 1e-10  # of the largest distance: a smaller one is rounding
+_ONE_SPOT = 1e-6  # of the map's size
 _CANDIDATES = 48  # fitted rows whose places are tried as a start
 
 
@@ -55,24 +56,30 @@ class StressRule(BlockRule):
     def place_block(self, block: Floats, weights: Floats | None) -> Floats:
         if weights is not None:
             block[~(weights > 0)] = np.nan
-        weights, known = self.pair_weights(block, weights), block
-        if np.isnan(block.min()):
-            is_missing = np.isnan(block)
+        weights, is_twin = self.pair_weights(block, weights), is_no_distance(block)
+        is_missing = np.isnan(block)
+        if is_missing.any():
             too_few = (~is_missing).sum(axis=1) < min(self.axes + 1, self.inputs)
             if too_few.any():
                 raise RowError("has too few distances to the map's rows to be placed", int(too_few.argmax()))
+            nearest = np.nanargmin(block, axis=1)
+            block[is_missing] = 0
             weights = np.where(is_missing, 0, 1.0 if weights is None else weights)
-            block, known = np.where(is_missing, 0, block), np.where(is_missing, np.inf, block)
+        else:
+            nearest = block.argmin(axis=1)
         if not self.points.any():
             return np.zeros((len(block), self.axes))
 
         wanted = Wanted(*self._bounds(block), weights)
-        nearest = known.argmin(axis=1)
         starts = np.stack([self.points[nearest], self._best_candidates(wanted)], axis=1)
-        points = settle(self.points, starts, wanted)
-        rounding = SAME * block.max(axis=1)
-        for row in np.flatnonzero(known[np.arange(len(block)), nearest] <= rounding).tolist():
-            points[row] = self._own_place(self.points[known[row] <= rounding[row]], wanted, row)
+        points = least_stress(self.points, starts, wanted)
+        # A row at distance 0 from a fitted one, its twin, takes that one's place. Duplicates all have the same one.
+        rows = np.flatnonzero(is_twin.any(axis=1))
+        points[rows] = self.points[nearest[rows]]
+        mean_places = is_twin[rows] @ self.points / is_twin[rows].sum(axis=1, keepdims=True)
+        is_ambiguous = np.abs(mean_places - points[rows]).max(axis=1) > _ONE_SPOT * np.abs(self.points).max()
+        for row in rows[is_ambiguous].tolist():
+            points[row] = self._best_twins_place(is_twin[row], wanted, row)
         return points
 
     def _best_candidates(self, wanted: Wanted) -> Floats:
@@ -90,17 +97,13 @@ class StressRule(BlockRule):
     def _candidates(self) -> tuple[Floats, Floats, Floats]:
         """Their places, and their lengths and squared lengths to the fitted rows, of shape (fitted rows, places)."""
         places = self.points[:: self.inputs // _CANDIDATES + 1]
-        lengths = np.linalg.norm(self.points[:, None] - places, axis=2)
+        lengths = straight_lines(self.points, places)
         return places, lengths, np.square(lengths)
 
-    def _own_place(self, places: Floats, wanted: Wanted, row: int) -> Floats:
-        """Of the `places` of the fitted rows at distance 0 from this one.
-
-        Duplicates share one place. But ratings may put 0 between rows that differ, and then the best fit decides.
-        """
-        if np.ptp(places, axis=0).max() <= SAME * np.abs(places).max():
-            return np.asarray(places[0])
-        lengths = np.linalg.norm(places[:, None] - self.points, axis=2)
+    def _best_twins_place(self, is_twin: Mask, wanted: Wanted, row: int) -> Floats:
+        """Ratings may put 0 between rows that differ, and that lie apart. Then the least stress decides."""
+        places = self.points[is_twin]
+        lengths = straight_lines(places, self.points)
         squares = np.square(lengths - np.clip(lengths, wanted.lowest[row], wanted.highest[row]))
         stresses = squares.sum(axis=1) if wanted.weights is None else squares @ wanted.weights[row]
         return np.asarray(places[stresses.argmin()])

@@ -28,8 +28,8 @@ POLISHED_UP_TO = 500  # rows
 AT_BEST = 1e-3  # starts whose stress is within this share of the least count as reaching it
 _EXACT = 1e-12  # a squared stress that only rounding explains
 _MARGIN = 0.1  # a sample's map goes on only if its stress is within this share of the least
-_FEWEST_KEPT = 2
-_FIRST_SAMPLES = 4
+_FEWEST_KEPT = 2  # maps of each sample; otherwise a round keeps one for every GROWTH that it was given
+_FIRST_SAMPLES = 4  # share the starts of the first round
 _JITTER = 1e-4  # of the root mean square distance
 
 
@@ -56,8 +56,8 @@ def search(problem: Problem, classical: Floats, seed: int) -> tuple[Floats, Sear
     rounds = _Rounds(rng)
     sizes = sample_sizes(pairs, classical.shape[1]) if starts > 1 else []
     best, votes = rounds.run(problem, classical, starts, sizes)[0]
-    if starts > 1:
-        best = unfolded(problem, best, SEARCH, rng)
+    if starts > 1 and (better := unfolded(problem, best, SEARCH, rng)):
+        best, votes = better, 1
     if problem.rough is not problem.exact:
         best = problem.descend(problem.exact, best.points, SEARCH, "Refining", spent=best.iterations)
     points = best.points
@@ -74,6 +74,8 @@ def search(problem: Problem, classical: Floats, seed: int) -> tuple[Floats, Sear
 
 
 class _Rounds:
+    """The rounds of one search. Each runs the one before it when it needs more starts than its classical one."""
+
     def __init__(self, rng: np.random.Generator) -> None:
         self._rng = rng
         self.tried = 0  # starts of the first round

@@ -43,7 +43,7 @@ class _Row(NamedTuple):
     scratch: Floats
 
 
-def settle(fixed: Floats, starts: Floats, wanted: Wanted) -> Floats:
+def least_stress(fixed: Floats, starts: Floats, wanted: Wanted) -> Floats:
     """Each row's place, of shape (rows, k), from the best of its `starts`, of shape (rows, starts, k)."""
     weights = np.ones((1, len(fixed))) if wanted.weights is None else wanted.weights
     axes, starts, lowest, highest, weights = (
@@ -51,20 +51,20 @@ def settle(fixed: Floats, starts: Floats, wanted: Wanted) -> Floats:
     )
     arguments = axes, float(np.linalg.norm(fixed, axis=1).max()), starts, lowest, highest, weights
     if len(starts) < _ROWS_WORTH_COMPILING and lowest.size < _CELLS_WORTH_COMPILING:
-        return _settle_rows(*arguments, [slice(None)])
+        return _descend_each(*arguments, [slice(None)])
     signature = "f8[:, ::1](f8[:, ::1], f8, f8[:, :, ::1], f8[:, ::1], f8[:, ::1], f8[:, ::1])"
-    helpers = _settle_rows, _descend, _stress, _dot
-    return compiled(_settle_compiled, signature, *helpers, any_order=True, fused=True)(*arguments)
+    helpers = _descend_each, _descend, _stress, _dot
+    return compiled(_descend_compiled, signature, *helpers, any_order=True, fused=True)(*arguments)
 
 
-def _settle_compiled(
+def _descend_compiled(
     axes: Floats, radius: float, starts: Floats, lowest: Floats, highest: Floats, weights: Floats
 ) -> Floats:
     every = range(np.uint64(axes.shape[1]))  # unsigned, or a test for j < 0 would rule out vector instructions
-    return _settle_rows(axes, radius, starts, lowest, highest, weights, every)
+    return _descend_each(axes, radius, starts, lowest, highest, weights, every)
 
 
-def _settle_rows(
+def _descend_each(
     axes: Floats, radius: float, starts: Floats, lowest: Floats, highest: Floats, weights: Floats, every: Every
 ) -> Floats:
     """`weights` may have one row, which then serves for all."""
@@ -79,6 +79,7 @@ def _settle_rows(
 
 
 def _descend(starts: Floats, row: _Row, every: Every) -> Floats:
+    """From the best of the `starts`. A step that raises stress is not taken, and the safe one is tried instead."""
     point: Floats = starts[0]
     value, gradient = np.inf, np.empty(len(point))
     for index in range(len(starts)):
