@@ -19,6 +19,7 @@ _CHI_SQUARED_95 = -2 * np.log(0.05)  # with two degrees of freedom
 _ANGLES = np.linspace(0, 2 * np.pi, 121)
 _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _FILL_OPACITY = 0.08
+_BURYING = 1000  # more points than this would hide an outline beneath them
 _SHORTEST_WITH_HEAD = 0.06  # of the map's size; on a shorter step an arrowhead is only clutter
 
 
@@ -67,7 +68,8 @@ def with_outlines(panel: Panel, kind: str, groups: Groups, colours: Key | None, 
             continue
         trace = OUTLINES[kind].trace(panel.points[members])
         colour, colour_code = _shared_colour(panel.rows[members], colours)
-        line = Line(trace, colour, group=colour_code)
+        is_buried = kind == "se" or (kind != "spider" and len(panel.points) > _BURYING)
+        line = Line(trace, colour, group=colour_code, on_top=is_buried)
         lines.append(replace(line, width=0.7, opacity=0.6) if kind == "spider" else line)
         in_legend = (
             colours is not None and colour_code is not None and colours.labels[colour_code] == groups.labels[code]

@@ -1,6 +1,15 @@
 // Labels beside their spots, placed afresh for each size and zoom so that none covers another. Lengths are in pixels.
 
-const SIDES = [[0, -1], [1, 0], [-1, 0], [0, 1], [1, -1], [-1, -1], [1, 1], [-1, 1]];
+const SIDES = [
+  [0, -1],
+  [1, 0],
+  [-1, 0],
+  [0, 1],
+  [1, -1],
+  [-1, -1],
+  [1, 1],
+  [-1, 1],
+];
 const LEADERS = [0, 10, 24, 42];
 const MOST_OBSTACLES = 3000;
 const ruler = document.createElement("canvas").getContext("2d");
@@ -32,7 +41,8 @@ function dot([x, y], radius) {
 function* positions([x, y], halfWidth, halfHeight, radius) {
   for (const leader of LEADERS) {
     for (const [right, down] of SIDES) {
-      const along = (length) => [x + (right * length) / Math.hypot(right, down), y + (down * length) / Math.hypot(right, down)];
+      const norm = Math.hypot(right, down);
+      const along = (length) => [x + (right * length) / norm, y + (down * length) / norm];
       const end = along(radius + 2 + leader);
       const box = { x: end[0] + right * halfWidth, y: end[1] + down * halfHeight, halfWidth, halfHeight };
       const line = Array.from({ length: leader / 2 }, (_, step) => dot(along(radius + 2 * step), 1));
@@ -47,7 +57,9 @@ function drawLabels(svg, labels, points, frame, radius) {
   const { fontSize, fontFamily } = getComputedStyle(svg);
   const height = 1.25 * parseFloat(fontSize);
   const markers = points.slice(0, MOST_OBSTACLES).map((point) => dot(point, radius));
-  const boxes = [];
+  // The top left corner is kept for the count of those that find no room.
+  const corner = { x: frame.x - frame.halfWidth + 4, y: frame.y - frame.halfHeight + 0.7 * height };
+  const boxes = [{ ...corner, halfWidth: 8 * height, halfHeight: height / 2 }];
   const leaders = [];
   let unplaced = 0;
 
@@ -57,7 +69,8 @@ function drawLabels(svg, labels, points, frame, radius) {
     ruler.font = `${["group", "axis", "arrow"].includes(label.kind) ? 600 : 400} ${fontSize} ${fontFamily}`;
     const halfWidth = ruler.measureText(label.text).width / 2 + 2;
     const reach = dot(label.spot, 2 * halfWidth + LEADERS.at(-1) + 2 * height);
-    const [nearBoxes, nearLeaders, nearMarkers] = [boxes, leaders, markers].map((all) => all.filter((each) => overlap(reach, each)));
+    const near = (all) => all.filter((each) => overlap(reach, each));
+    const [nearBoxes, nearLeaders, nearMarkers] = [boxes, leaders, markers].map(near);
     const free = [...positions(label.spot, halfWidth, height / 2, radius)].filter(
       ({ box, line }) =>
         contains(frame, box) &&
@@ -74,12 +87,15 @@ function drawLabels(svg, labels, points, frame, radius) {
     boxes.push(best.box);
     leaders.push(...best.line);
     if (best.line.length) {
-      svgElement(svg, "line", { x1: best.line[0].x, y1: best.line[0].y, x2: best.end[0], y2: best.end[1], stroke: "#999" });
+      svgElement(svg, "line", {
+        x1: best.line[0].x,
+        y1: best.line[0].y,
+        x2: best.end[0],
+        y2: best.end[1],
+        stroke: "#999",
+      });
     }
     svgElement(svg, "text", { x: best.box.x, y: best.box.y, class: label.kind, fill: label.colour }, label.text);
   }
-  if (unplaced) {
-    const corner = { x: 4, y: frame.y - frame.halfHeight - height * 0.7, class: "unplaced" };
-    svgElement(svg, "text", corner, `Zoom in for ${unplaced} more`);
-  }
+  if (unplaced) svgElement(svg, "text", { ...corner, class: "unplaced" }, `Zoom in for ${unplaced} more`);
 }

@@ -8,7 +8,8 @@ class Page {
   constructor() {
     this.figure = element(document.body, "div", "figure");
     this.figure.style.fontSize = `${scene.fontSize}px`;
-    if (scene.figsize) Object.assign(this.figure.style, { width: `${scene.figsize[0]}in`, minHeight: `${scene.figsize[1]}in` });
+    if (scene.figsize)
+      Object.assign(this.figure.style, { width: `${scene.figsize[0]}in`, minHeight: `${scene.figsize[1]}in` });
     if (scene.title) element(this.figure, "h1", "", scene.title);
     for (const line of scene.caption) element(this.figure, "p", "caption", line);
     const main = element(this.figure, "main");
@@ -18,8 +19,11 @@ class Page {
     this.tip = Object.assign(element(this.figure, "div", "tip"), { hidden: true });
 
     if (scene.bar) addColourBar(aside, scene.bar);
-    this.legends = scene.keys.map((key) => new Legend(aside, key, () => this.panels.forEach((panel) => panel.update())));
+    this.legends = scene.keys.map(
+      (key) => new Legend(aside, key, () => this.panels.forEach((panel) => panel.update())),
+    );
     this.panels = scene.panels.map((data) => new Panel(panels, data, this));
+    panels.style.setProperty("--narrowest", `${24 * Math.max(this.panels[0].aspect, 1)}em`); // wide maps are stacked
     window.addEventListener("scroll", () => this.hideTip());
   }
 
@@ -40,14 +44,20 @@ class Page {
     const cells = scene.hover.map((column) => [column.name, column.values[column.codes[row]]]);
     for (const [name, value] of [...cells, ...values]) element(tip, "div", "", `${name}: ${value}`);
     if (others.length) {
-      const names = scene.ids ? others.sort((one, other) => one - other).slice(0, MOST_ALSO_NAMED).map((other) => scene.ids[other]) : [];
+      const names = scene.ids
+        ? others
+            .sort((one, other) => one - other)
+            .slice(0, MOST_ALSO_NAMED)
+            .map((other) => scene.ids[other])
+        : [];
       const list = names.length ? `: ${names.join(", ")}${others.length > names.length ? ", …" : ""}` : "";
       element(element(tip, "div"), "i", "", `${others.length} more on this spot${list}`);
     }
     tip.style.borderLeftColor = scene.palette[scene.colourCodes[row]];
     tip.hidden = false;
     // After its point if there is room, or else before it, and never off the screen.
-    const start = (at, length, room) => (at + TIP_GAP + length < room ? at + TIP_GAP : Math.max(at - TIP_GAP - length, 0));
+    const start = (at, length, room) =>
+      at + TIP_GAP + length < room ? at + TIP_GAP : Math.max(at - TIP_GAP - length, 0);
     tip.style.left = `${start(x, tip.offsetWidth, document.documentElement.clientWidth)}px`;
     tip.style.top = `${start(y, tip.offsetHeight, window.innerHeight)}px`;
   }
@@ -76,7 +86,10 @@ class Page {
     const markup = new XMLSerializer().serializeToString(svg).replace(/[\x00-\x08\x0b-\x1f]/g, " ");
     image.src = `data:image/svg+xml,${encodeURIComponent(markup)}`;
     await image.decode();
-    const canvas = Object.assign(document.createElement("canvas"), { width: SAVED_SCALE * width, height: SAVED_SCALE * height });
+    const canvas = Object.assign(document.createElement("canvas"), {
+      width: SAVED_SCALE * width,
+      height: SAVED_SCALE * height,
+    });
     canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
     Object.assign(document.createElement("a"), { href: canvas.toDataURL(), download: "mds.png" }).click();
   }

@@ -3,6 +3,7 @@
 const WEBGL_FROM = 3000; // points
 const POINTS_WHILE_TURNING = 2000;
 const LEAST_OPACITY = 0.8; // fainter points could be taken for those of a paler group
+const TRIANGLE_SIZE = 1.3; // so that it looks as heavy as a circle
 const SAME_SPOT = 2;
 const TOOLBAR_HEIGHT = 28;
 const PIXELS_PER_POINT = 4 / 3;
@@ -31,8 +32,8 @@ class Panel {
     element(section, "p", "across", this.turning ? "Drag to turn" : data.axisTitles[0]);
     if (!this.turning) element(section, "p", "up", data.axisTitles[1]);
     const frame = element(section, "div", "frame");
-    const aspect = scene.isMap ? this.span(0) / this.span(1) : 1.4;
-    frame.style.setProperty("--aspect", Math.max(0.8, Math.min(aspect, data.labels.length ? 1 : 1.3)));
+    this.aspect = scene.isMap ? Math.min(this.span(0) / this.span(1), 2) : 1.2;
+    frame.style.setProperty("--aspect", Math.max(0.8, Math.min(this.aspect, data.labels.length ? 1 : 1.3)));
     this.plot = element(frame, "div", "plot");
     this.labels = svgElement(frame, "svg", { class: "labels" });
     if (this.turning) this.turnByDragging();
@@ -108,7 +109,13 @@ class Panel {
     return [
       { ...coordinates(context.map((point) => this.project(point))), mode: "markers", marker: pale, hoverinfo: "skip" },
       ...visible.filter((line) => !line.on_top).flatMap((line) => this.lineTraces(line)),
-      { ...coordinates(this.shown.map(({ point }) => point)), name: "points", mode: "markers", marker: this.marker(), hoverinfo: "none" },
+      {
+        ...coordinates(this.shown.map(({ point }) => point)),
+        name: "points",
+        mode: "markers",
+        marker: this.marker(),
+        hoverinfo: "none",
+      },
       ...visible.filter((line) => line.on_top).flatMap((line) => this.lineTraces(line)),
     ].map((trace) => ({ type: this.type, ...trace }));
   }
@@ -119,14 +126,17 @@ class Panel {
     const each = (value) => this.shown.map(({ row, point }) => value(row, point));
     const diameter = Math.max(1.15 * scene.marker.diameter, 2.5);
     const opacity = Math.max(scene.marker.opacity, LEAST_OPACITY);
+    const shape = (row) => shapes?.names[shapes.codes[row]] ?? "circle";
+    const nearness = (point) => (this.turning ? 1 + (0.3 * point[2]) / this.turning.radius : 1);
+    const size = (row, point) => diameter * nearness(point) * (shape(row).startsWith("triangle") ? TRIANGLE_SIZE : 1);
     const last = Math.max(palette.length - 1, 1);
     return {
       color: each((row) => scene.colourCodes[row]),
       colorscale: Array.from({ length: last + 1 }, (_, code) => [code / last, palette[code] ?? palette[0]]),
       cmin: 0,
       cmax: last,
-      symbol: shapes ? each((row) => shapes.names[shapes.codes[row]]) : "circle",
-      size: this.turning ? each((_, point) => diameter * (1 + (0.3 * point[2]) / this.turning.radius)) : diameter,
+      symbol: shapes ? each(shape) : "circle",
+      size: shapes || this.turning ? each(size) : diameter,
       opacity: backdrop.count ? each((row) => (row < backdrop.count ? backdrop.opacity : 1)) : opacity,
       line: { color: "white", width: this.type === "scatter" ? 0.5 : 0 },
     };
@@ -141,14 +151,19 @@ class Panel {
       hoverinfo: "skip",
     };
     if (line.fill_opacity) {
-      const alpha = Math.round(255 * line.fill_opacity).toString(16).padStart(2, "0");
+      const alpha = Math.round(255 * line.fill_opacity)
+        .toString(16)
+        .padStart(2, "0");
       Object.assign(trace, { fill: "toself", fillcolor: line.colour + alpha });
     }
     if (!line.heads) return [trace];
     const heads = line.heads.map((head) => head.map((point) => this.project(point)));
     const angle = heads.map(([from, tip]) => (Math.atan2(tip[0] - from[0], tip[1] - from[1]) * 180) / Math.PI);
     const marker = { symbol: "arrow", angle, size: 9, color: line.colour };
-    return [trace, { ...coordinates(heads.map(([, tip]) => tip)), type: "scatter", mode: "markers", marker, hoverinfo: "skip" }];
+    return [
+      trace,
+      { ...coordinates(heads.map(([, tip]) => tip)), type: "scatter", mode: "markers", marker, hoverinfo: "skip" },
+    ];
   }
 
   // Where a projected point is in the frame, at the present zoom.
@@ -176,10 +191,17 @@ class Panel {
       const [otherX, otherY] = this.onScreen(other.point);
       return other !== under && Math.hypot(otherX - x, otherY - y) <= SAME_SPOT;
     });
-    const values = scene.isMap ? [] : this.data.axisTitles.map((title, axis) => [title, +under.point[axis].toPrecision(4)]);
+    const values = scene.isMap
+      ? []
+      : this.data.axisTitles.map((title, axis) => [title, +under.point[axis].toPrecision(4)]);
     const corner = this.plot.getBoundingClientRect();
     const rows = [under, ...others].map(({ row }) => row);
-    this.page.showTip(rows, values.filter(([title]) => title), corner.left + x, corner.top + y);
+    this.page.showTip(
+      rows,
+      values.filter(([title]) => title),
+      corner.left + x,
+      corner.top + y,
+    );
   }
 
   turnByDragging() {

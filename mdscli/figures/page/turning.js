@@ -15,7 +15,10 @@ class Turning {
 
   // The bounds that hold the whole map however it is turned.
   get bounds() {
-    return [[-this.radius, -this.radius], [this.radius, this.radius]];
+    return [
+      [-this.radius, -this.radius],
+      [this.radius, this.radius],
+    ];
   }
 
   drag(right, down) {
@@ -44,7 +47,11 @@ class Turning {
   lines() {
     const edges = [0, 1, 2].flatMap((axis) => {
       const [next, last] = [(axis + 1) % 3, (axis + 2) % 3];
-      return [[next], [last], [next, last]].flatMap((high) => [this.corner(high), this.corner([...high, axis]), [null]]);
+      return [[next], [last], [next, last]].flatMap((high) => [
+        this.corner(high),
+        this.corner([...high, axis]),
+        [null],
+      ]);
     });
     const axes = [0, 1, 2].map((axis) => [this.low, this.corner([axis])]);
     return [
@@ -54,6 +61,12 @@ class Turning {
   }
 
   labels(titles) {
-    return titles.map((text, axis) => ({ text, point: this.corner([axis]), kind: "axis", colour: "#222222", rows: [] }));
+    return titles.map((text, axis) => ({
+      text,
+      point: this.corner([axis]),
+      kind: "axis",
+      colour: "#222222",
+      rows: [],
+    }));
   }
 }

@@ -85,7 +85,8 @@ def _draw_panel(axes: Axes, scene: Scene, panel: Panel, look: Look) -> int:
     axes.set_aspect("equal" if scene.is_map else "auto")
 
     # The same spacing on paper gives a map the same step on both axes.
-    spacing = min(_TICK_SPACING * look.font_size, frame.size.min() / _FEWEST_STEPS)
+    shortest = min(_TICK_SPACING * look.font_size, frame.size.min() / _FEWEST_STEPS)
+    spacing = shortest * np.array([1, 1 if scene.is_map else 0.7])
     least_steps = (spacing * (frame.high - frame.low) / frame.size).clip(min=(int(panel.counts_across), 0))
     for axis, least in zip((axes.xaxis, axes.yaxis), least_steps, strict=True):
         axis.set_major_locator(MultipleLocator(round_step(least)))

@@ -52,7 +52,8 @@ def lay_out(figure: Figure, scene: Scene, look: Look, figsize: tuple[float, floa
     else:
         room = np.array(figsize) - (left + bar + _EDGE * em, (2 * _EDGE + _BOTTOM + 2) * em)
         beside, below = legends_within(top_right, scene.keys, look, room, shape * (columns, rows))
-    right = bar + (GAP * em + beside.width if beside.parts else 0) + _EDGE * em
+    keys = bar + (GAP * em + beside.width if beside.parts else 0)
+    right = max(keys, em) + _EDGE * em  # the last tick's label may stick out
     width = figsize[0] if figsize else _tenths(left + columns * (frame[0] + gap_across) - gap_across + right)
     frame[0] = (width - left - right + gap_across) / columns - gap_across
     _require_room(frame[0])

@@ -36,7 +36,8 @@ def draw_labels(axes: Axes, panel: Panel, frame: Frame, look: Look) -> int:
     anchors = frame.on_paper(np.array([label.point for label in labels]))
     sizes = 72 * np.array([size_of(text) for text in texts])
     outward = np.array([(0, 0) if label.outward is None else label.outward for label in labels])
-    shafts = [np.linspace(line.points[0], line.points[-1], _SHAFT_SAMPLES) for line in panel.lines if line.on_top]
+    arrows = [line.points for line in panel.lines if line.on_top and line.heads is not None]
+    shafts = [np.linspace(start, tip, _SHAFT_SAMPLES) for start, tip in arrows]
     obstacles = frame.on_paper(np.vstack([*shafts, *(label.point for label in species), panel.points]))
     centres, ends = place_labels(anchors, sizes, outward, obstacles, frame.marker / 2, frame.size)
 
