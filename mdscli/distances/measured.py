@@ -43,9 +43,7 @@ class Measured(Distances):
         return self.metric.finish(self.sums.block(rows, columns, self.pairs, self.buffer))
 
     def subset(self, rows: Index, columns: Index) -> Distances:
-        left = self.sums.left[rows]
-        right = left if self.sums.right is self.sums.left and columns is rows else self.sums.right[columns]
-        return replace(self, sums=Sums(left, right, self.metric.term))
+        return replace(self, sums=self.sums.subset(rows, columns))
 
     @property
     def is_cheap(self) -> bool:

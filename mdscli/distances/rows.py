@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mdscli.errors import RowError
-from mdscli.model.arrays import Features, Floats, Mask, Sparse
+from mdscli.model.arrays import Features, Floats, Index, Mask, Sparse
 
 
 def is_sparse(rows: Features) -> bool:
@@ -29,6 +29,15 @@ def compressed(rows: Features) -> Sparse:
         rows = rows.copy()
         rows.sum_duplicates()
     return rows
+
+
+def is_all(index: Index) -> bool:
+    return isinstance(index, slice) and index == slice(None)
+
+
+def taken(rows: Features, index: Index) -> Features:
+    """scipy would copy sparse rows even to take them all."""
+    return rows if is_all(index) else rows[index]
 
 
 def stored(rows: Features) -> Floats:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from mdscli.distances import kernels, terms
-from mdscli.distances.rows import compressed, each, row_sums
+from mdscli.distances.rows import compressed, each, is_all, row_sums
 from mdscli.distances.terms import Term
 from mdscli.model.arrays import Features, Floats, Index, Mask, Sparse, spans
 
@@ -40,7 +40,7 @@ class Split:
     rare_alone: Floats  # each row's Σ t(a, 0) over the rare features
 
     def take(self, rows: Index) -> "Split":
-        if isinstance(rows, slice) and rows == slice(None):
+        if is_all(rows):
             return self  # strips of whole rows share one index
         return Split(self.common[rows], self.rare[rows], self.rare_alone[rows])
 

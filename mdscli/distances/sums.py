@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mdscli.distances import kernels, sparse, terms
-from mdscli.distances.rows import compressed, dense, each, is_sparse, row_sums, rows_holding
+from mdscli.distances.rows import compressed, dense, each, is_sparse, row_sums, rows_holding, taken
 from mdscli.distances.terms import Term
 from mdscli.model.arrays import Features, Floats, Index, Mask, spans
 
@@ -24,13 +24,20 @@ _splitting = Lock()
 Formula = Callable[[Features, Features], Floats]  # two lists of rows, of one layout, to a number for each two
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sums:
     """It keeps what all its blocks need, from when that is first asked for."""
 
     left: Features
     right: Features
     term: Term
+    split: tuple[sparse.Split, sparse.Split] | None = None  # once the sparse kernel has been used
+
+    def subset(self, rows: Index, columns: Index) -> "Sums":
+        left = taken(self.left, rows)
+        right = left if self.right is self.left and columns is rows else taken(self.right, columns)
+        split = None if self.split is None else (self.split[0].take(rows), self.split[1].take(columns))
+        return Sums(left, right, self.term, split)
 
     def block(self, rows: Index, columns: Index, pairs: float, buffer: Floats | None) -> "Block":
         if not self._skips_zeros(pairs):
@@ -40,7 +47,8 @@ class Sums:
             totals = sparse.maxima(compressed(self.left[rows]), compressed(self.right[columns]), pairs)
             return Block(self, rows, columns, totals)
         with _splitting:  # the other threads wait, rather than each make a copy
-            left, right = self._split
+            self.split = self.split or sparse.split(self.left, self.right, self._is_common, self.term)
+        left, right = self.split
         totals, alone = sparse.totals(self.term, left.take(rows), right.take(columns))
         block = Block(self, rows, columns, totals)
         block.work_out(totals, np.abs(totals) < CANCELLED * np.abs(alone), self._directly)
@@ -61,10 +69,6 @@ class Sums:
     @cached_property
     def _is_common(self) -> Mask:
         return sparse.common_features(self.right)
-
-    @cached_property
-    def _split(self) -> tuple[sparse.Split, sparse.Split]:
-        return sparse.split(self.left, self.right, self._is_common, self.term)
 
     @cached_property
     def alone(self) -> tuple[Floats, Floats]:
@@ -95,11 +99,11 @@ class Block:
 
     @property
     def left(self) -> Features:
-        return self.sums.left[self.rows]
+        return taken(self.sums.left, self.rows)
 
     @property
     def right(self) -> Features:
-        return self.sums.right[self.columns]
+        return taken(self.sums.right, self.columns)
 
     @property
     def features(self) -> int:

@@ -2,12 +2,15 @@ import math
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, save_npz
 from scipy.spatial.distance import pdist, squareform
 from support import save, write
 
 import mdscli
 from mdscli.distances import kernels, sums
+from mdscli.distances.blocks import ALL
+from mdscli.distances.measured import between
+from mdscli.distances.metrics import METRICS
 
 SCIPYS = [
     *("euclidean", "manhattan", "chebyshev", "minkowski", "cosine", "correlation", "mahalanobis"),
@@ -114,14 +117,23 @@ def test_jensen_shannon_keeps_its_digits_near_zero(route):
 
 @pytest.mark.parametrize("metric", ["bray", "jensenshannon", "cosine", "canberra"])
 def test_a_written_matrix_is_exactly_symmetric_whatever_the_strips(metric, route, cli):
-    from scipy.sparse import save_npz
-
     values = route(species(300, 120))
     name = "t.npy" if isinstance(values, np.ndarray) else "t.npz"
     (np.save if name == "t.npy" else save_npz)(name, values)
     cli(f"distance {name} --metric {metric} --memory 1M -o d.npy")
     square = np.load("d.npy")
     assert (square == square.T).all()
+
+
+@pytest.mark.parametrize("used_before", [False, True])
+def test_a_subset_has_the_same_distances(route, used_before):
+    values, rows, columns = species(90, 200), np.array([70, 3, 3, 41]), np.arange(0, 90, 4)
+    table = route(values)
+    distances, wanted = between(table, table, METRICS["braycurtis"]), by_scipy(values, "braycurtis")
+    if used_before:
+        distances.block(ALL, ALL)
+    for down, across in ((rows, columns), (rows, ALL), (ALL, columns), (columns, columns)):
+        assert distances.subset(down, across).block(ALL, ALL) == pytest.approx(wanted[down][:, across])
 
 
 def test_symmetry_does_not_depend_on_the_layout_in_memory(cli):
