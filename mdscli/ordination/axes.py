@@ -18,7 +18,9 @@ _FIRST_GUESS = 4  # axes, for a share
 _COPIES_OF_THE_MAP = 4  # that a run holds at once
 _TIED = 1e-7
 _SAMPLED_ROWS = 64
-_FAINTEST_AXIS = 1e-6  # of the usual rows' sum of squares: an axis this strong must not be lost
+_ROUNDING = 1e-14  # what a scale-free metric may leave between rows that are the same to it
+_VERY_FAR = 1e4  # times the usual distance
+_FAINTEST_AXIS = 1e-3  # of the usual rows' sum of squares: an axis this strong must not be lost
 
 
 def leading_axes(matrix: Centred | Gram, options: Fitting, rows: int, patience: int = 0) -> tuple[Spectrum, int]:
@@ -78,12 +80,16 @@ def require_resolved(distances: Distances, points: Floats, resolution: float) ->
     count = len(points)
     sample = np.unique(np.linspace(0, count - 1, _SAMPLED_ROWS).astype(int))
     block = distances.expecting(len(sample) ** 2).block(sample, sample)
-    if not points.size or not (block > 0).any():
+    known = block[block > 0]
+    known = known[known > _ROUNDING * min(known.max(initial=0), 1)]
+    if not points.size or not known.size:
         return
-    usual = np.quantile(block[block > 0], 0.25)  # within a group, even if there are two far apart
-    if resolution > _FAINTEST_AXIS * count * usual**2:
-        farthest = int(np.abs(points[:, 0]).argmax())
-        row = np.nan_to_num(distances.expecting(count).block(slice(farthest, farthest + 1), ALL)[0])
+    usual = np.quantile(known, 0.25)  # within a group, even if there are two far apart
+    if resolution <= _FAINTEST_AXIS * count * usual**2:
+        return
+    farthest = int(np.abs(points[:, 0]).argmax())
+    row = np.nan_to_num(distances.expecting(count).block(slice(farthest, farthest + 1), ALL)[0])
+    if row.max() > _VERY_FAR * usual:
         reason = (
             f"the distance between {{}} and {{}} is {row.max() / usual:.0e} times the usual one, so the other rows' "
             "differences are lost in rounding. Check their values, or leave the far rows out"

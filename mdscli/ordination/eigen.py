@@ -15,6 +15,7 @@ ROUNDING = 1e-13  # of the largest eigenvalue: what is smaller is zero
 _BLURRED = 1e-5  # of the largest eigenvalue: what is smaller has lost digits to it
 _SHARP = 1e-3  # and what is larger has lost none that matter
 _UNDER_NEGATIVE = 1e-8  # of a negative eigenvalue's magnitude: what is smaller is lost, as that one is never deflated
+_LEAKED = 1e-28  # of a deflated eigenvalue: what the rounding in its eigenvector may leave behind
 _ABOVE_NOISE = 1e5  # an eigenvalue must outweigh the rounding in a product this many times
 _ALWAYS_DENSE, _DENSE_BLOCKS = 300, 14  # rows; and rows for each vector of a block
 _THREADED_FROM = 600  # rows of a dense matrix
@@ -31,7 +32,8 @@ class Spectrum:
 
     def filled(self, k: int) -> Floats:
         """Those of the first k eigenvalues that are positive beyond rounding."""
-        return self.values[:k][self.values[:k] > self.resolution]
+        values = self.values[: min(k, self.vectors.shape[1])]
+        return values[values > self.resolution]
 
     @property
     def has_negative(self) -> bool:
@@ -84,7 +86,8 @@ class Symmetric(ABC):
             vectors = _without(found_vectors, ends.vectors)
             top = ends.values[0]
             noise = max(goal.noise, self.noise())
-            resolution = max(ROUNDING * top, -_UNDER_NEGATIVE * ends.smallest, _ABOVE_NOISE * noise)
+            leak = _LEAKED * found_values.max(initial=0)
+            resolution = max(ROUNDING * top, -_UNDER_NEGATIVE * ends.smallest, _ABOVE_NOISE * noise, leak)
             would_gain = top > resolution and -ends.smallest < _SHARP * top
             if ends.values[goal.k - 1] >= _BLURRED * top or not would_gain:
                 break

@@ -11,7 +11,7 @@ from mdscli.ordination.pca import Gram
 from mdscli.workers import Workers
 
 _UNCONVERGED = 1e-12  # of the first axis's sum of squares
-_UNSEEN = 1e-14  # likewise
+_UNSEEN = 1e-11  # likewise: the optimiser does not work on a misfit as small as this
 _TIED = 1e-12
 
 
@@ -29,13 +29,12 @@ def principal_axes(points: Floats, workers: Workers) -> tuple[Orientation, Float
 def iterative_axes(distances: Distances, points: Floats, options: Fitting, workers: Workers) -> Orientation:
     """The k principal axes of an iterative fit, in which an axis that holds only what is left to converge is zero."""
     orientation, spreads = principal_axes(points, workers)
-    resolution = _UNCONVERGED * spreads.max(initial=0)
-    orientation = orientation.with_axes(int(np.count_nonzero(spreads > resolution)))
-    if len(orientation.shift) < options.axes:
-        require_resolved(distances, orientation.apply(points), resolution)
-    elif options.method != "nonmetric":  # beside a far outlier, the other rows' misfit is too small to be worked on
-        require_resolved(distances, orientation.apply(points), _UNSEEN * spreads[0])
-    return orientation.with_axes(options.axes)
+    widest = spreads.max(initial=0)
+    filled = int(np.count_nonzero(spreads > _UNCONVERGED * widest))
+    # A non-metric map need not keep the distances' sizes, so very unequal ones are a fault only if it is flat.
+    if filled < options.axes or options.method != "nonmetric":
+        require_resolved(distances, orientation.apply(points), _UNSEEN * widest)
+    return orientation.with_axes(filled).with_axes(options.axes)
 
 
 def conventional_signs(points: Floats) -> Orientation:

@@ -165,3 +165,11 @@ def test_options_that_cannot_apply(cli):
     cli.refuses("embed $IRIS --method isomap --starts 3", "--starts", status=2)
     for k in ("0", "1.5", "nan", "-0.5"):
         cli.refuses(f"embed $IRIS -k {k}", "-k takes", status=2)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "braycurtis", "chebyshev", "cosine"])
+@pytest.mark.parametrize("rows", [2, 7, 420])
+def test_two_distinct_rows_fill_one_axis_however_often_they_repeat(rows, metric):
+    for seed in range(3):
+        values = np.random.default_rng(seed).gamma(2, 1, (2, 9))[np.arange(rows) % 3 % 2]
+        assert fitted(values, 3, metric=metric)[0].any(axis=0).tolist() == [True, False, False]

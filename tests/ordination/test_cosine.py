@@ -95,3 +95,8 @@ def test_there_is_no_limit_on_rows(monkeypatch):
     assert mdscli.embed(blobs(101, 3), metric="cosine").report["n"] == 101
     with pytest.raises(mdscli.DataError, match="--landmarks"):
         mdscli.embed(blobs(101, 3), metric="cosine", point_stress=True)
+
+
+def test_sparse_rows_that_all_point_one_way():
+    values = sparse.csr_array(np.arange(1.5, 421)[:, None])
+    assert not xy(mdscli.embed(values, metric="cosine").coordinates).any()

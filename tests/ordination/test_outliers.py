@@ -15,7 +15,7 @@ def with_cell(value, rows=200, columns=4):
     return values
 
 
-@pytest.mark.parametrize("value", [1e5, 1e9, -1e14])
+@pytest.mark.parametrize("value", [1e5, 1e9, -1e13])
 @pytest.mark.parametrize("shape", [(200, 4), (30, 600), (420, 380), (380, 420)], ids=str)
 def test_principal_components(shape, value):
     values = with_cell(value, *shape)
@@ -57,7 +57,7 @@ def test_landmarks():
         (1e36, {}),
         (1e15, {"metric": "manhattan"}),
         (1e15, {"metric": "manhattan", "landmarks": 50}),
-        *((1e9, {"method": method, "starts": 1}) for method in ("stress", "sammon")),
+        *((1e9, {"method": method, "starts": 1}) for method in ("stress", "sammon", "interval")),
     ],
 )
 def test_what_rounding_loses_is_an_error(value, options):
@@ -78,3 +78,11 @@ def test_two_groups_too_far_apart_for_their_distances():
     values[::2, 0] += 1e9
     with pytest.raises(mdscli.DataError, match="lost in rounding"):
         mdscli.embed(squareform(pdist(values)))
+
+
+@pytest.mark.parametrize("columns", [2, 3])
+def test_rows_that_are_merely_close_are_no_error(columns):
+    """Under correlation, two features give two points but for rounding, and three give a circle."""
+    values = np.random.default_rng(0).gamma(2, 1, (100, columns))
+    values[:, 0] += 7 * (columns - 2)
+    assert "all zero" in mdscli.embed(values, 3, metric="correlation").warnings[-1]

@@ -36,8 +36,8 @@ class Moments(Products):
 
     def __init__(self, rows: Features, workers: Workers, centre: Floats | None = None) -> None:
         self._rows, self._workers = rows, workers
-        self.centre: Floats = rows.mean(axis=0) if centre is None else centre
         count, width = rows.shape
+        self.centre = _amid(rows) if centre is None else centre
         self._runs = runs(spans(count, max(_BLOCK_ROWS, _BLOCK_CELLS // width)), workers)
         self._passes = 0
 
@@ -119,6 +119,12 @@ class Moments(Products):
             lifted[:, -2] = (np.vecdot(centred, centred) + np.vecdot(further, further)) / 2
             lifted[:, -1] = 1
             yield rows, lifted
+
+
+def _amid(rows: Features) -> Floats:
+    """Any point amid the rows will do as their centre. This one is exact if they are all the same."""
+    sample = dense(rows[:: -(-rows.shape[0] // _BLOCK_ROWS)])
+    return np.asarray(sample[0] + (sample - sample[0]).mean(axis=0))
 
 
 def _a_to_b(values: Floats, axis: int) -> Floats:
