@@ -14,6 +14,7 @@ import numpy as np
 
 from mdscli.model.arrays import Floats
 from mdscli.model.report import Search
+from mdscli.ordination.orientation import procrustes
 from mdscli.ordination.stress.folds import unfolded
 from mdscli.ordination.stress.lbfgs import Goal, Minimum
 from mdscli.ordination.stress.loss import Loss
@@ -28,6 +29,7 @@ POLISHED_UP_TO = 500  # rows
 AT_BEST = 1e-3  # starts whose stress is within this share of the least count as reaching it
 _EXACT = 1e-12  # a squared stress that only rounding explains
 _MARGIN = 0.1  # a sample's map goes on only if its stress is within this share of the least
+_SAME_SHAPE = 0.02  # the Procrustes disparity up to which two maps differ in only a few rows
 _FEWEST_KEPT = 2  # maps of each sample; otherwise a round keeps one for every GROWTH that it was given
 _FIRST_SAMPLES = 4  # share the starts of the first round
 _JITTER = 1e-4  # of the root mean square distance
@@ -46,6 +48,17 @@ class _Found(NamedTuple):
     def stress(self) -> float:
         return float(np.sqrt(max(self.minimum.value, SEARCH.floor)))
 
+    def is_as_good_as(self, other: "_Found") -> bool:
+        return self.stress <= (1 + AT_BEST) * other.stress
+
+    def is_same_map(self, better: "_Found") -> bool:
+        """Maps of different shapes may be level on a sample, and yet not on all the rows."""
+        if not self.is_as_good_as(better):
+            return False
+        points, reference = self.minimum.points, better.minimum.points
+        moved = procrustes(points, reference).apply(points)
+        return bool(np.square(moved - reference).mean() <= _SAME_SHAPE * reference.var(axis=0).mean())
+
 
 def search(problem: Problem, classical: Floats, seed: int) -> tuple[Floats, Search]:
     """The best map that the starts lead to, and how it was found."""
@@ -55,7 +68,8 @@ def search(problem: Problem, classical: Floats, seed: int) -> tuple[Floats, Sear
     rng = np.random.default_rng(seed)
     rounds = _Rounds(rng)
     sizes = sample_sizes(pairs, classical.shape[1]) if starts > 1 else []
-    best, votes = rounds.run(problem, classical, starts, sizes)[0]
+    found = rounds.run(problem, classical, starts, sizes)
+    best, votes = found[0].minimum, sum(each.votes for each in found if each.is_as_good_as(found[0]))
     if starts > 1 and (better := unfolded(problem, best, SEARCH, rng)):
         best, votes = better, 1
     if problem.rough is not problem.exact:
@@ -118,11 +132,12 @@ class _Rounds:
 
 
 def _different(found: list[_Found]) -> list[_Found]:
-    """Best first, with the votes of those that reached the same stress added up. Of equals, the earliest is kept."""
+    """Best first, with the votes for the same map added up. Of equals, the earliest is kept."""
     different: list[_Found] = []
     for each in sorted(found, key=lambda each: round(each.stress, 7)):
-        if different and each.stress <= (1 + AT_BEST) * different[-1].stress:
-            different[-1] = different[-1]._replace(votes=different[-1].votes + each.votes)
-        else:
+        same = next((place for place, kept in enumerate(different) if each.is_same_map(kept)), None)
+        if same is None:
             different.append(each)
+        else:
+            different[same] = different[same]._replace(votes=different[same].votes + each.votes)
     return different
