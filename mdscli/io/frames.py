@@ -88,8 +88,8 @@ def _sparse_block(data: Any) -> Features:
 def _pandas_frame(data: Any) -> "pd.DataFrame":
     import pandas as pd
 
-    if hasattr(data, "get_columns"):  # polars, whose own conversion needs pyarrow
-        columns = data.get_columns()
+    if hasattr(data, "collect_schema"):  # polars, whose own conversion needs pyarrow
+        columns = data.lazy().collect().get_columns()
         frame = pd.DataFrame({each.name: _polars_values(each) for each in columns}, copy=False)
         return frame.astype({each.name: "category" for each in columns if str(each.dtype).startswith(("Cat", "Enum"))})
     return pd.DataFrame(data)

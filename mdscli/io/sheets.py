@@ -55,7 +55,7 @@ def _lines(chunks: Iterable[Chunk]) -> Iterator[str]:
 
 
 def _from_python(data: object, options: Reading, expected: Expected, budget: int) -> Sheet:
-    if hasattr(data, "iloc") or hasattr(data, "get_columns"):  # pandas or polars, neither of which need be loaded
+    if hasattr(data, "iloc") or hasattr(data, "collect_schema"):  # pandas or polars, neither of which need be loaded
         return sheet_from_frame(data, na=options.na, has_id=expected.has_id)
     if isinstance(data, np.ndarray) and data.ndim == 1:
         return sheet_from_condensed(data, "the array", budget)

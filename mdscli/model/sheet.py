@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
@@ -102,15 +102,26 @@ class Sheet:
     @cached_property
     def written(self) -> frozenset[int]:
         """The columns whose cells are kept as they were written."""
-        return frozenset() if self.frame is None else frozenset(self.frame.columns.to_numpy().tolist())
+        return frozenset(self._cells)
+
+    @cached_property
+    def _cells(self) -> dict[int, Any]:
+        """Views of the frame's columns, since a Series for each would be slow in a wide table."""
+        if self.frame is None:
+            return {}
+        return dict(zip(self.frame.columns.to_numpy().tolist(), self.frame.to_numpy().T, strict=True))
 
     def text(self, column: int) -> list[str]:
-        if self.frame is not None and column in self.written:
-            return self.frame[column].tolist()
+        if column in self._cells:
+            cells: list[str] = self._cells[column].tolist()
+            return cells
         return list(map(number_text, self.column(column).tolist()))
 
     def column(self, column: int) -> Floats:
         """NaN where a cell is not a number."""
+        place = column if self.places is None else self.places[column]
+        if place != NO_PLACE and isinstance(self.block, np.ndarray):
+            return self.block[:, place]
         return self.dense([column])[:, 0]
 
     def numbers(self, columns: Sequence[int]) -> Features:

@@ -11,7 +11,7 @@ from mdscli.io.text.body import Block
 from mdscli.io.text.cells import Notation, empty
 from mdscli.io.text.finish import with_text, without_blank_columns
 from mdscli.io.text.layout import Layout
-from mdscli.io.text.marks import Cell, is_telling
+from mdscli.io.text.marks import Cell, has_mark, is_telling
 from mdscli.io.text.qiime import padded
 from mdscli.io.text.repeated_header import refuse_repeated_header
 from mdscli.io.text.triangles import padded_triangle
@@ -51,7 +51,7 @@ class Gathered:
             ):
                 continue
             for first, cells in pieces.items():
-                if not "".join(cells).isdecimal():
+                if has_mark("".join(cells)):
                     rows = {cell: row for row, cell in reversed(list(enumerate(cells, first)))}
                     telling = sorted((row, cell) for cell, row in rows.items() if is_telling(cell))
                     yield from (Cell(int(self.lines[row]), column - measured.start, cell) for row, cell in telling)

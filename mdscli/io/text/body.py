@@ -10,7 +10,7 @@ from mdscli.io.text import qiime
 from mdscli.io.text.cells import cleaned, column_title, not_a_number
 from mdscli.io.text.chunks import Chunk
 from mdscli.io.text.layout import Layout
-from mdscli.io.text.records import Record, split_records, trimmed_length, without_blanks
+from mdscli.io.text.records import Record, require_few_text_columns, split_records, trimmed_length, without_blanks
 from mdscli.io.text.sample import starts_with_lone_hash
 from mdscli.model.arrays import Floats, Ints
 
@@ -44,7 +44,9 @@ def parse_cells(chunk: Chunk, layout: Layout) -> Block:
         row, column = np.argwhere(is_word)[0].tolist()
         where = f"{layout.source}, line {lines[row]}"
         raise not_a_number(where, column_title(layout.names, column), rows[row][column].strip())
-    texts |= {column: cleaned(cells[column::width]) for column in np.flatnonzero(is_word.any(axis=0)).tolist()}
+    with_words = np.flatnonzero(is_word.any(axis=0)).tolist()
+    require_few_text_columns(len(with_words), layout.source)
+    texts |= {column: cleaned(cells[column::width]) for column in with_words}
     return Block(lines, numbers, texts, lengths)
 
 

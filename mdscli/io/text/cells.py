@@ -64,6 +64,7 @@ class Notation:
         if self.decimal != ".":
             text = text.replace(".", "x").replace(self.decimal, ".")
         text = text.replace("−", "-").replace("－", "-").replace("．", ".")
+        text = text.replace("\0\0", "\0nan\0").replace("\0\0", "\0nan\0")  # which spares an exception for each gap
         return text.replace("_", "x")  # float() would read the name 1_2 as twelve
 
 

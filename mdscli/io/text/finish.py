@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -24,47 +25,56 @@ _DECORATED = re.compile(
 _DATE = re.compile(r"\d{1,4}\.\d{1,2}\.\d{1,4}")
 
 
+class _Typed(NamedTuple):
+    kind: Literal["numbers", "text", "boolean"]
+    values: Floats | None  # an infinity for each word; None if there seem to be only words
+
+
 def with_text(sheet: Sheet, texts: dict[int, list[str]], notation: Notation) -> Sheet:
     """The sheet with these columns as written, and with whatever numbers they hold."""
-    text_columns, booleans, strays, numbers = set(sheet.text_columns), set(), {}, {}
-    for column, cells in texts.items():
-        if column in sheet.text_columns:
-            continue
-        sample = _sample(cells, notation)
-        if sample and all(cell.lower() in _TRUTH for cell in sample):
-            text_columns.add(column)
-            booleans.add(column)
-            numbers[column] = np.array([_TRUTH.get(cell.lower(), math.nan) for cell in cells])
-            continue
-        if holds_text(sample, notation):
-            text_columns.add(column)
-            if np.isinf(notation.numbers(sample)).all():
-                continue
-        values = notation.numbers(cells)
-        words = np.isinf(values)
-        if words.any() and column not in text_columns:
-            strays[column] = int(words.argmax())
-        numbers[column] = np.where(words, np.nan, values)
+    typed = {column: _typed(cells, notation) for column, cells in texts.items() if column not in sheet.text_columns}
+    numbers, strays = {}, {}
+    for column, (kind, values) in typed.items():
+        if values is not None:
+            is_word = np.isinf(values)
+            numbers[column] = np.where(is_word, np.nan, values)
+            if kind == "numbers" and is_word.any():
+                strays[column] = int(is_word.argmax())
     return replace(
         _with_numbers(sheet, numbers),
         frame=text_frame(texts),
-        text_columns=frozenset(text_columns),
-        boolean_columns=frozenset(booleans),
+        text_columns=sheet.text_columns | {column for column in typed if typed[column].kind != "numbers"},
+        boolean_columns=frozenset(column for column in typed if typed[column].kind == "boolean"),
         strays=strays,
         missing=notation.missing,
     )
 
 
-def _sample(cells: list[str], notation: Notation) -> list[str]:
-    """Cells from all over a column that are not missing. Where they hardly vary, no exception is overlooked."""
-    sample = [cell for cell in cells[:: len(cells) // CELLS_TO_JUDGE + 1] if cell.lower() not in notation.missing]
+def _typed(cells: list[str], notation: Notation) -> _Typed:
+    """A long column is judged by cells from all over it, since trying every id as a number would be slow."""
+    spread = cells[:: len(cells) // CELLS_TO_JUDGE + 1]
+    values = notation.numbers(spread)
+    if np.count_nonzero(np.isfinite(values)) > np.count_nonzero(np.isinf(values)):
+        return _Typed("numbers", values if len(spread) == len(cells) else notation.numbers(cells))
+    sample = _sample(spread, cells, notation)
+    if sample and all(cell.lower() in _TRUTH for cell in sample):
+        truth = {cell: _TRUTH.get(cell.lower(), math.nan) for cell in set(cells)}
+        return _Typed("boolean", np.fromiter(map(truth.__getitem__, cells), float, len(cells)))
+    if not _holds_text(sample, notation):
+        return _Typed("numbers", notation.numbers(cells))
+    return _Typed("text", notation.numbers(cells) if np.isfinite(values).any() else None)
+
+
+def _sample(spread: list[str], cells: list[str], notation: Notation) -> list[str]:
+    """Those of `spread` that are not missing. If they hardly vary, each exception among `cells` is added."""
+    sample = [cell for cell in spread if cell.lower() not in notation.missing]
     seen = set(sample)
     if len({cell.lower() for cell in seen}) <= MOST_MARKS:
         sample += sorted(cell for cell in set(cells) - seen if cell.lower() not in notation.missing)
     return sample
 
 
-def holds_text(cells: Sequence[str], notation: Notation) -> bool:
+def _holds_text(cells: Sequence[str], notation: Notation) -> bool:
     """Whether cells that are not missing are text, rather than numbers with something wrong among them."""
     words = [cell for cell, value in zip(cells, notation.numbers(cells), strict=True) if math.isinf(value)]
     different_words = len(set(words))

@@ -9,13 +9,14 @@ import numpy as np
 from mdscli.errors import DataError, counted, quoted
 from mdscli.io.columns.axes import axis_columns
 from mdscli.io.columns.names import is_pair_header
-from mdscli.io.text.cells import EXACT_DIGITS, Notation, cleaned, empty, is_whole
+from mdscli.io.text.cells import EXACT_DIGITS, Notation, cleaned, empty
 from mdscli.io.text.header import Top, find_header, header_cells
 from mdscli.io.text.marks import Cell, Marks, is_telling
 from mdscli.io.text.numeric_headers import first_distance_column
 from mdscli.io.text.qiime import QiimeTable, find_qiime_table, padded
-from mdscli.io.text.records import Record, trimmed_length
+from mdscli.io.text.records import Record, require_few_text_columns, trimmed_length
 from mdscli.io.text.sample import Sample
+from mdscli.model.arrays import Floats
 from mdscli.model.log import Log
 from mdscli.options.reading import Reading
 
@@ -31,7 +32,6 @@ class Expected(NamedTuple):
     only_text: bool = False  # so words among numbers mean nothing
     may_be_matrix: bool = True
     has_id: bool = False  # an option names the column of ids
-    as_it_lies: bool = False
 
 
 @dataclass(frozen=True)
@@ -156,6 +156,7 @@ def _written_columns(
     """The columns that may turn out to be ids, labels or otherwise carried, so that 007 and NA must stay so."""
     values = sample.values[start:][sample.fits[start:]]
     with_words = set(np.flatnonzero(np.isinf(values).any(axis=0)).tolist())
+    require_few_text_columns(len(with_words), sample.source)
     ids = cleaned([cells[0] for _, cells in sample.records[start:]])
     if names and (first := first_distance_column(names, ids)):
         after = range(max(sample.needed, first + len(ids)), sample.width)
@@ -166,11 +167,15 @@ def _written_columns(
     columns = np.flatnonzero(is_filled | is_named).tolist()  # unnamed empty columns have no position
     asked = expected.as_text(names and [names[column] for column in columns], len(columns))
     written = with_words | {columns[place] for place in asked}
-    written |= {column for column in (columns[0], columns[-1]) if is_whole(values[:, column])}
+    written |= {column for column in (columns[0], columns[-1]) if not _has_fractions(values[:, column])}
     written |= _columns_of_codes(sample, start)
-    written |= set(np.flatnonzero(np.isnan(values).all(axis=0))[:MOST_EMPTY_COLUMNS].tolist())
+    written |= set(np.flatnonzero(~is_filled)[:MOST_EMPTY_COLUMNS].tolist())
     written |= {column for column, kind in (qiime.column_kinds if qiime else {}).items() if kind == "categorical"}
     return tuple(sorted(column for column in written if column < sample.width))
+
+
+def _has_fractions(values: Floats) -> bool:
+    return bool((values[np.isfinite(values)] % 1).any())
 
 
 def _columns_of_codes(sample: Sample, start: int) -> set[int]:

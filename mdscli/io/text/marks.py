@@ -34,6 +34,10 @@ def is_telling(text: str) -> bool:
     return _TELLING.fullmatch(text) is not None
 
 
+def has_mark(text: str) -> bool:
+    return any(mark in text for mark in ".,' ’\u00a0\u202f")
+
+
 class Marks:
     """What the telling cells that were seen so far say, and the options."""
 

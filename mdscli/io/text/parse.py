@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 WIDE = 100  # pandas pays by the column, so beyond this the numbers are read as one long column
+TOO_WIDE = 1000  # and beyond this, even reading cell by cell is quicker than by the column
 BYTES_FOR_HABIT = 4096
 
 
@@ -51,6 +52,8 @@ def _checked(block: Block, layout: Layout) -> Block:
 
 
 def _parse_table(chunk: Chunk, layout: Layout) -> Block:
+    if layout.width > TOO_WIDE:
+        raise _Irregular
     frame = _read_csv(chunk.data, layout, layout.written)
     numbers = np.full(frame.shape, np.nan, order="F")
     surprises = set()
@@ -129,7 +132,7 @@ def _parse_wide(chunk: Chunk, layout: Layout) -> Block:
     left = len(list(takewhile(layout.written.__contains__, range(layout.width))))
     right = len(layout.written) - left
     if layout.written[left:] != tuple(range(layout.width - right, layout.width)):
-        return _parse_table(chunk, layout)
+        return _parse_table(chunk, layout)  # text among the numbers
     if layout.sep == BLANKS:
         chunk = chunk._replace(data=_single_blanks(chunk.data))
     lines, runs, ends = [], [], []

@@ -33,7 +33,7 @@ def read_delimited(head: Chunk, rest: Iterator[Chunk], request: Request, size: i
     layout = find_layout(records, sep, marks.notation, request.source, options, request.expected, log)
 
     _let_buffers_be_reused()
-    body = chain([head.from_line(layout.start)], rest)
+    body = (chunk for chunk in chain([head.from_line(layout.start)], rest) if not chunk.data.isspace())
     chunks = (without_footer(chunk, layout, log) if chunk.last else chunk for chunk in body)
     parse = partial(parse_chunk, layout=replace(layout, notation=_safe_notation(marks, layout)))
     blocks = workers.map(parse, list(chunks) if head.last else chunks, "Reading")  # a list of one starts no thread

@@ -10,6 +10,9 @@ from mdscli.io.text.chunks import LONGEST_CELL, Chunk
 
 BLANKS = " "  # as a separator: any run of spaces and tabs
 MOST_COLUMNS = 1_000_000
+MOST_TEXT_COLUMNS = 100_000
+
+_WORD_WITH_LONE_QUOTE = re.compile(r'[^\s"]*"[^\s"]*(?= [-+.\deE ]+$)')
 
 
 class Record(NamedTuple):
@@ -41,8 +44,20 @@ def split_records(chunk: Chunk, sep: str, source: str) -> Iterator[Record]:
 
 
 def _reader(lines: Iterable[str], sep: str) -> Any:
-    text = (line.replace("\t", " ").strip() + "\n" for line in lines) if sep == BLANKS else lines
-    return csv.reader(text, delimiter=sep, skipinitialspace=True)
+    return csv.reader(map(_between_blanks, lines) if sep == BLANKS else lines, delimiter=sep, skipinitialspace=True)
+
+
+def _between_blanks(line: str) -> str:
+    """In a list of word vectors, a word may be a quote or start with one."""
+    line = line.replace("\t", " ").strip()
+    if '"' in line and (word := _WORD_WITH_LONE_QUOTE.match(line)):
+        line = '"' + word[0].replace('"', '""') + '"' + line[word.end() :]
+    return line + "\n"
+
+
+def require_few_text_columns(count: int, source: str) -> None:
+    if count > MOST_TEXT_COLUMNS:
+        raise DataError(f"{source} has words in over {MOST_TEXT_COLUMNS:,} columns, which is the limit")
 
 
 def _within_limit(chunk: Chunk, sep: str, source: str) -> Iterator[str]:

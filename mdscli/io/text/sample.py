@@ -55,8 +55,8 @@ class Sample:
         for row, (record, numbers) in enumerate(zip(records, values, strict=True)):
             self.values[row, : len(numbers)] = numbers[: self.width]
             self.filled[row] = ~np.isnan(self.values[row])
-            for column in np.flatnonzero(np.isnan(numbers[: self.width])).tolist():
-                self.filled[row, column] = bool(record.cells[column].strip())
+            if np.isnan(numbers).any():  # NA is written, and an empty cell is not
+                self.filled[row, : len(numbers)] = list(map(bool, map(str.strip, record.cells[: self.width])))
         in_use = self.filled[self.fits].any(axis=0)
         self.first_column = int(in_use.argmax())  # a spreadsheet's table may not start in column A
         cells_filled = self.filled.sum(axis=1)

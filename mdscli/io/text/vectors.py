@@ -17,9 +17,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ROWS_TO_JUDGE = 20
+ROWS_PER_BAND = 3
 NUMBERS_AT_ONCE = 1 << 18
 
-_WRITTEN_VECTOR = re.compile(r"\[\s*[-+]?(\.?\d|nan)[^][]*[,\s][^][]+\]")
+_WRITTEN_VECTOR = re.compile(r"\[\s*[-+]?(\.?\d|nan)[^][,\s]*[,\s][^][]+\]")
 
 
 def holds_lists(cells: "pd.Series[Any]") -> bool:
@@ -43,7 +44,9 @@ def vector_sheet(sheet: Sheet, column: int, cells: Sequence[Any]) -> Sheet | Non
 
 def with_vectors(sheet: Sheet, vectors: dict[int, Sheet]) -> Sheet:
     """The sheet with these vectors, and with those that its text spells, in place of their columns and last."""
-    written = {column: _written_vectors(sheet, column) for column in sorted(sheet.text_columns)}
+    top = sheet.head(ROWS_TO_JUDGE)
+    columns = [column for column in sorted(sheet.text_columns) if _spells_vectors(top, column)]
+    written = {column: _written_vectors(sheet, column) for column in columns}
     vectors = vectors | {column: vector for column, vector in written.items() if vector is not None}
     if not vectors:
         return sheet
@@ -51,15 +54,19 @@ def with_vectors(sheet: Sheet, vectors: dict[int, Sheet]) -> Sheet:
     return side_by_side([rest, *vectors.values()])
 
 
+def _spells_vectors(sheet: Sheet, column: int) -> bool:
+    cells = [cell for cell in sheet.text(column) if cell.lower() not in sheet.missing]
+    return bool(cells) and all(map(_WRITTEN_VECTOR.fullmatch, cells))
+
+
 def _written_vectors(sheet: Sheet, column: int) -> Sheet | None:
-    top = [cell for cell in sheet.head(ROWS_TO_JUDGE).text(column) if cell.lower() not in sheet.missing]
-    if not top or not all(map(_WRITTEN_VECTOR.fullmatch, top)):
-        return None
     cells = sheet.text(column)
-    sep = "," if "," in top[0] else None  # NumPy prints blanks alone
+    sep = "," if any("," in cell for cell in cells[:ROWS_TO_JUDGE]) else None  # NumPy prints blanks alone
     lengths = np.array([0 if cell.lower() in sheet.missing else _length(cell, sep) for cell in cells])
     if not _equally_long(sheet, column, lengths):
         return None
+    if lengths.max() == 2 and ROWS_PER_BAND * len(set(cells)) <= len(cells):
+        return None  # bands such as [18, 25]
     rows = np.flatnonzero(lengths)
     values = np.empty((len(rows), lengths.max()))
     for part in spans(len(rows), max(1, NUMBERS_AT_ONCE // values.shape[1])):
@@ -68,8 +75,8 @@ def _written_vectors(sheet: Sheet, column: int) -> Sheet | None:
         except ValueError:
             row = next(row for row in rows[part] if not _is_vector(cells[row], values.shape[1]))
             raise DataError(
-                f"{sheet.where(row)}, column {column_title(sheet.names, column)}: {quoted(cells[row])} is not a list "
-                f"of {counted(values.shape[1], 'finite number')}. Save the vectors in full"
+                f"{sheet.where(row)}, column {column_title(sheet.names, column)}: {quoted(cells[row])} is not a "
+                "whole list of finite numbers. Save the vectors in full"
             ) from None
     return _spread(sheet, column, values, rows)
 
