@@ -163,4 +163,4 @@ def _infinite(sheet: Sheet) -> DataError:
     is_infinite: Any = abs(sheet.block) == np.inf
     rows, places = is_infinite.nonzero()
     column = sheet.places_of(range(sheet.width)).tolist().index(places[0])
-    return not_a_number(sheet.where(rows[0]), column_title(sheet.names, column), "inf")
+    return not_a_number(sheet.where(rows[0]), column_title(sheet.names, column), "inf", is_feature=False)

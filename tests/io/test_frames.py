@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from scipy import sparse
 from scipy.spatial.distance import pdist
-from support import assert_same_map, blobs, dense_mds
+from support import assert_same_map, blobs, dense_mds, xy
 
 import mdscli
 from mdscli.errors import DataError
@@ -104,7 +104,7 @@ def test_categories_are_text_even_if_they_are_numbers():
     ids=lambda data: type(data).__name__,
 )
 def test_every_kind_of_input_gives_the_same_map(data):
-    assert_same_map(np.asarray(mdscli.embed(data).points), dense_mds(pdist(VALUES)))
+    assert_same_map(xy(mdscli.embed(data).coordinates), dense_mds(pdist(VALUES)))
 
 
 def test_na_leaves_the_callers_array_alone():

@@ -43,7 +43,7 @@ def parse_cells(chunk: Chunk, layout: Layout) -> Block:
     if layout.ragged and is_word.any():
         row, column = np.argwhere(is_word)[0].tolist()
         where = f"{layout.source}, line {lines[row]}"
-        raise not_a_number(where, column_title(layout.names, column), rows[row][column].strip())
+        raise not_a_number(where, column_title(layout.names, column), rows[row][column].strip(), is_feature=False)
     with_words = np.flatnonzero(is_word.any(axis=0)).tolist()
     require_few_text_columns(len(with_words), layout.source)
     texts |= {column: cleaned(cells[column::width]) for column in with_words}

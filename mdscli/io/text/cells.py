@@ -78,26 +78,25 @@ def empty(source: str) -> DataError:
     return DataError(f"{source} is empty: it has no rows of data")
 
 
-def not_a_number(where: str, column: str, cell: str, marks: Sequence[str] = ()) -> DataError:
+def not_a_number(where: str, column: str, cell: str, marks: Sequence[str] = (), is_feature: bool = True) -> DataError:
     """`marks` are the words that --na would have to name."""
     advice = "Correct it"
     if re.fullmatch(r"[-+\d.,'’\s]+", cell) and re.search(r"\d[.,'’\s]\d", cell):
         advice = "If it is one, give --decimal or --thousands. Otherwise correct it"
     elif marks:
         advice = f"Give --na {shlex.quote(','.join(marks))} if it means a missing value. Otherwise correct it"
-    return DataError(
-        f"{where}, column {column}: {quoted(cell)} is not a finite number. "
-        f"{advice}, or keep the column out of the features with --exclude, --id or --label."
-    )
+    if is_feature:
+        advice += ", or keep the column out of the features with --exclude, --id or --label"
+    return DataError(f"{where}, column {column}: {quoted(cell)} is not a finite number. {advice}.")
 
 
-def require_numbers(sheet: Sheet, columns: Iterable[int]) -> None:
+def require_numbers(sheet: Sheet, columns: Iterable[int], are_features: bool = True) -> None:
     with_words = sheet.strays.keys() | (sheet.text_columns - sheet.boolean_columns)
     if faulty := [column for column in columns if column in with_words]:
         column = faulty[0]
         row = next(iter(sheet.word_rows(column)), 0)
         title = column_title(sheet.names, column)
-        raise not_a_number(sheet.where(row), title, sheet.text(column)[row], _marks(sheet, faulty))
+        raise not_a_number(sheet.where(row), title, sheet.text(column)[row], _marks(sheet, faulty), are_features)
 
 
 def _marks(sheet: Sheet, columns: Iterable[int]) -> list[str]:

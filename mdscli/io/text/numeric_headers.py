@@ -41,7 +41,9 @@ def is_numeric_header(sample: Sample, row: int) -> bool:
 
 def first_distance_column(names: list[str], ids: list[str]) -> int | None:
     """Where the header starts to repeat the rows' ids, as a matrix's does."""
-    starts = (column for column in range(1, len(names)) if len(ids) > 1 and names[column] == ids[0])
+    if len(ids) < 2 or not any(ids):
+        return None
+    starts = (column for column in range(1, len(names)) if names[column] == ids[0])
     return next((column for column in starts if names[column : column + len(ids)] == ids), None)
 
 

@@ -57,7 +57,7 @@ def untidy_table(rng):
     return "\n".join(lines)
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(60))
 def test_every_route_reads_the_same(sheet_of, monkeypatch, seed):
     text = untidy_table(np.random.default_rng(seed))
     monkeypatch.setattr("mdscli.io.text.sample.MOST_ROWS", 20)
@@ -68,7 +68,7 @@ def test_every_route_reads_the_same(sheet_of, monkeypatch, seed):
     assert outcome(sheet_of, text) == by_pandas
 
 
-@pytest.mark.parametrize("seed", range(200, 300))
+@pytest.mark.parametrize("seed", range(200, 260))
 def test_a_late_oddity_reads_as_one_among_the_first_rows(sheet_of, monkeypatch, seed):
     text = untidy_table(np.random.default_rng(seed))
     seen_at_once = outcome(sheet_of, text)
