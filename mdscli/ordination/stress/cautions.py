@@ -5,7 +5,7 @@ import numpy as np
 from mdscli.errors import counted
 from mdscli.model.arrays import Floats, Ints
 from mdscli.ordination.solution import Caution
-from mdscli.ordination.stress.pairs import Pairs
+from mdscli.ordination.stress.problem import Problem
 from mdscli.ordination.stress.ties import DOUBLE_ROUNDING
 
 NEAR_ZERO = 5e-3  # stress
@@ -14,15 +14,16 @@ _SHRUNK = 0.05  # of its distance: a pair that is shorter than this on the map h
 _MANY_PAIRS = 0.05  # of them all
 
 
-def cautions_about(pairs: Pairs, points: Floats, stress: float, method: str) -> list[Caution]:
+def cautions_about(problem: Problem, points: Floats, stress: float) -> list[Caution]:
     """At most one, for the likeliest reason."""
     if stress >= NEAR_ZERO:
         return []
-    rows, k = points.shape
-    advice = "Use --method stress, or classical"
+    pairs, method = problem.pairs, problem.options.method
+    rows, k = problem.distinct_rows, points.shape[1]
     if method == "nonmetric" and rows <= _FEWEST_ROWS_AN_AXIS * k:
-        text = f"stress is near zero only because {counted(rows, 'row')} are too few for a non-metric map with -k {k}"
-        return [Caution(f"{text}: very different maps would fit as well. {advice}")]
+        few = counted(rows, "row" if rows == pairs.count else "distinct row")
+        text = f"stress is near zero only because {few} are too few for a non-metric map with -k {k}"
+        return [Caution(f"{text}: very different maps would fit as well. Use --method stress or classical")]
     if method == "nonmetric" and np.ptp(pairs.distances[pairs.known]) <= DOUBLE_ROUNDING * pairs.scale:
         return [Caution("stress is zero only because the distances are all equal: any map would fit as well")]
     if pairs.missing and pairs.size < rows * k - k * (k + 1) // 2:

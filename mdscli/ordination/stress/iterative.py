@@ -41,7 +41,7 @@ def iterative(distances: Distances, options: Fitting, seed: int, workers: Worker
 
     targets, weights = problem.exact.targets(points), pairs.pair_weights
     stress = problem.exact.stress(points, targets)
-    cautions = cautions_about(pairs, points, stress, options.method)
+    cautions = cautions_about(problem, points, stress)
     if not how.converged:
         cautions.append(Caution(f"the fit had not converged after {options.max_iter:,} iterations; raise --max-iter"))
     curve = problem.curve(points)

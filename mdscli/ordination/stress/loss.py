@@ -76,6 +76,8 @@ class Loss:
         def in_plane(part: Part) -> Floats:
             wanted, weights = targets[part.span], self._weights[part.span.start]
             lengths = part.lengths(ready, np.empty(len(wanted)))
+            # A length of 0 comes out as the root of the margin, which is no misfit.
+            np.minimum(lengths, wanted, out=lengths, where=lengths < 2 * np.sqrt(ready.margin))
             if weights is not None:
                 lengths, wanted = lengths * np.sqrt(weights), wanted * np.sqrt(weights)
             size = np.linalg.norm(lengths) or 1

@@ -35,6 +35,10 @@ class Problem:
         self._originals = originals(pairs)
         self._copies = np.bincount(self._originals)[self._originals]
 
+    @property
+    def distinct_rows(self) -> int:
+        return len(np.unique(self._originals))
+
     def descend(self, loss: Loss, start: Floats, goal: Goal, title: str, spent: int = 0) -> Minimum:
         """Duplicate rows start on one spot and move as one. `spent` iterations count against --max-iter."""
         calls = count(1)

@@ -97,6 +97,16 @@ def test_zero_stress_from_few_rows_is_warned_of():
     assert "5 rows are too few" in warning
 
 
+def test_copies_of_a_few_rows_are_still_few():
+    assert "4 distinct rows" in mdscli.embed(np.tile(blobs(4, 5), (9, 1)), method="nonmetric").warnings[0]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_duplicates_add_no_stress_to_a_perfect_fit(method):
+    values = np.repeat([[0, 0.5, 0], [1, 1, 2]], [200, 1], axis=0)
+    assert mdscli.embed(values, method=method).report["stress"] < 1e-9
+
+
 def test_zero_stress_from_few_pairs_is_warned_of(cli):
     cli("embed --method stress " + write("p.csv", "a,b,distance\nA,B,1\nB,C,2\nC,D,1\nD,E,2\nE,A,2\n"))
     assert "5 known pairs are too few" in cli.err
