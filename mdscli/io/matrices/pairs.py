@@ -39,7 +39,7 @@ def pair_matrix(sheet: Sheet, options: Matrices, roles: Roles, budget: int, log:
     if columns is None:
         return None
     roles.forbid(["id", "label"], f"does not apply: {sheet.source} is a list of pairs, which has only names")
-    require_numbers(sheet, [column for column in columns[2:] if column is not None])
+    require_numbers(sheet, [column for column in columns[2:] if column is not None], are_features=False)
     ends = Ends.of(sheet, columns.first, columns.second)
     if options.similarity is None and _names_a_similarity(names[columns.value]):
         raise DataError(

@@ -57,7 +57,7 @@ def square_matrix(
     is_certain = by_header is not None or options.from_ == "matrix" or sheet.triangle
     if not is_certain and not _resembles_matrix(sheet, parts, names):
         return None
-    require_numbers(sheet, parts.columns)
+    require_numbers(sheet, parts.columns, are_features=False)
     square, ids = _filled_square(sheet, parts, names, options, id_count, budget)
     return with_rows(sheet, parts, square, ids, roles, log)
 

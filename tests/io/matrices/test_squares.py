@@ -147,6 +147,12 @@ def test_faults_are_named(cli, text, words):
     cli.refuses("embed " + write("m.csv", text), "m.csv", *words)
 
 
+def test_a_mark_in_a_matrix_gets_only_advice_that_works(cli):
+    cli.refuses("embed " + write("m.csv", changed((6, 2, "far")).to_csv()), "--na far")
+    assert "--exclude" not in cli.err
+    assert_read(cli, "m.csv --na far", IDS)
+
+
 def test_symmetrize_averages(cli):
     write("m.csv", (FRAME + 2 * UPPER).to_csv())
     assert_read(cli, "m.csv --symmetrize", IDS, SQUARE + 1 - np.eye(N))
