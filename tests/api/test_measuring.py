@@ -12,6 +12,7 @@ from sklearn.manifold import Isomap
 from support import assert_same_map, blobs, save, save_matrix, write, xy
 
 import mdscli
+from mdscli.api.measuring import cautions
 
 WITH_EMPTY = "id,a,b,c\np,1,2,7\nZed,0,0,0\nq,4,1,1\nr,1,6,1\n"
 UNDEFINED_FOR_ZEROS = [
@@ -71,7 +72,9 @@ def test_dominance_is_judged_by_the_metric_in_use(cli):
     assert "zscore" not in "".join(warnings_of(cli, "embed t.csv --metric bray"))
 
 
-def test_an_axis_that_follows_the_totals(cli):
+@pytest.mark.parametrize("sampled_rows", [20, 39, 40, 41])
+def test_an_axis_that_follows_the_totals(cli, sampled_rows, monkeypatch):
+    monkeypatch.setattr(cautions, "_SAMPLED_ROWS", sampled_rows)
     rng = np.random.default_rng(3)
     save("t.csv", rng.multinomial(rng.integers(200, 20_000, 40), rng.dirichlet(np.ones(30))))
     command = "embed t.csv --no-label --metric bray"

@@ -81,7 +81,8 @@ def warn_of_totals(table: Table, kept: Ints, recipe: Recipe, points: Floats, log
     if recipe.metric not in (*_OF_AMOUNTS, *_OF_SHARES, *_OF_PRESENCE) or is_even or len(kept) < _FEWEST_ROWS:
         return
     some = slice(None, None, len(kept) // _SAMPLED_ROWS + 1)
-    rows = table.values if len(kept) == table.rows.count <= _SAMPLED_ROWS else table.values[kept[some]]
+    is_everyone = len(kept[some]) == table.rows.count
+    rows = table.values if is_everyone else table.values[kept[some]]
     totals = row_sums(rows)
     if totals.max() <= _UNEVEN * totals.min():
         return
