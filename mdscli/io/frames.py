@@ -110,21 +110,21 @@ def _index_names_rows(index: "pd.Index[Any]", has_id_column: bool) -> bool:
 
 
 def _typed_sheet(frame: "pd.DataFrame", source: str, names: list[str], notation: Notation) -> Sheet:
+    """Columns of numbers become the block. The others are lists, or else are judged as a text file's cells are."""
     dtypes = list(frame.dtypes)
-    kinds: dict[int, ColumnKind] = {
-        column: "categorical" for column, each in enumerate(dtypes) if each.name == "category"
-    }
+    categories = frozenset(column for column, dtype in enumerate(dtypes) if dtype.name == "category")
+    kinds: dict[int, ColumnKind] = dict.fromkeys(sorted(categories), "categorical")
     numeric = [column for column, dtype in enumerate(dtypes) if dtype.kind in "iuf"]
     block = frame.iloc[:, numeric].to_numpy(float, na_value=np.nan)
     places = np.full(len(names), NO_PLACE)
     places[numeric] = np.arange(len(numeric))
-    sheet = _checked(Sheet(source, names, block, text_columns=frozenset(kinds), places=places, column_kinds=kinds))
+    sheet = _checked(Sheet(source, names, block, text_columns=categories, places=places, column_kinds=kinds))
 
     others = {column: frame.iloc[:, column] for column in np.flatnonzero(places == NO_PLACE).tolist()}
-    lists = {
-        column: vector_sheet(sheet, column, cells.tolist()) for column, cells in others.items() if holds_lists(cells)
-    }
-    vectors = {column: _checked(vector) for column, vector in lists.items() if vector is not None}
+    vectors = {}
+    for column, cells in others.items():
+        if holds_lists(cells) and (vector := vector_sheet(sheet, column, cells.tolist())):
+            vectors[column] = _checked(vector)
     texts = {column: _as_text(cells) for column, cells in others.items() if column not in vectors}
     for column in numeric:
         if dtypes[column].kind != "f" and np.fmax.reduce(np.abs(block[:, places[column]])) >= EXACT_WHOLE:

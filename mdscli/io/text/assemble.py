@@ -27,14 +27,15 @@ TOO_LARGE = "Fit a sample of its rows with --save, and place the rest in parts w
 class Gathered:
     """The blocks' numbers in one array, their lines, and the pieces of their columns of text."""
 
-    def __init__(self, blocks: Iterable[Block], layout: Layout, expected_rows: int, budget: int) -> None:
+    def __init__(self, blocks: Iterable[Block], layout: Layout, expected_rows: int, budget: float) -> None:
         self.layout = layout
         self._lines: list[Ints] = []
         self._pieces: dict[int, dict[int, list[str]]] = {}  # column -> first row -> cells
         noted = self._noting_text(blocks)
-        self.numbers = (
-            padded_triangle(noted, layout, budget) if layout.ragged else self._stacked(noted, expected_rows, budget)
-        )
+        if layout.ragged:
+            self.numbers = padded_triangle(noted, layout, budget)
+        else:
+            self.numbers = self._stacked(noted, expected_rows, budget)
         if not len(self.numbers):
             raise empty(layout.source)
         self.lines = np.concatenate(self._lines)
@@ -43,18 +44,13 @@ class Gathered:
         """Each different cell that was left as text and bears on the decimal and thousands marks."""
         layout = self.layout
         measured = range(layout.width)[layout.measured]
-        for column, pieces in self._pieces.items():
-            if (
-                column not in measured
-                or column in layout.text_columns
-                or (marks_are_settled and column in layout.written)
-            ):
-                continue
-            for first, cells in pieces.items():
-                if has_mark("".join(cells)):
-                    rows = {cell: row for row, cell in reversed(list(enumerate(cells, first)))}
-                    telling = sorted((row, cell) for cell, row in rows.items() if is_telling(cell))
-                    yield from (Cell(int(self.lines[row]), column - measured.start, cell) for row, cell in telling)
+        ignored = layout.text_columns.union(layout.written if marks_are_settled else ())
+        for column in sorted(self._pieces.keys() - ignored):
+            for first, cells in self._pieces[column].items():
+                if column in measured and has_mark("".join(cells)):
+                    for row, cell in _first_of_each(cells, first):
+                        if is_telling(cell):
+                            yield Cell(int(self.lines[row]), column - measured.start, cell)
 
     def sheet(self, notation: Notation) -> Sheet:
         layout = self.layout
@@ -79,7 +75,7 @@ class Gathered:
                 count += len(block.lines)
                 yield block
 
-    def _stacked(self, blocks: Iterator[Block], expected_rows: int, budget: int) -> Floats:
+    def _stacked(self, blocks: Iterator[Block], expected_rows: int, budget: float) -> Floats:
         """A matrix may go to disk. A table, with many more rows than columns, has to fit in memory."""
         width, limit = self.layout.width, machine_memory()
         row_size = 8 * width + BYTES_PER_TEXT * len(self.layout.written)
@@ -97,3 +93,11 @@ class Gathered:
             cells += map(notation.text, self.numbers[len(cells) : first, column].tolist())
             cells += piece
         return cells
+
+
+def _first_of_each(cells: list[str], first_row: int) -> list[tuple[int, str]]:
+    """Each different cell, with the row in which it first stands."""
+    rows: dict[str, int] = {}
+    for row, cell in enumerate(cells, first_row):
+        rows.setdefault(cell, row)
+    return [(row, cell) for cell, row in rows.items()]

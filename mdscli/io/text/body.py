@@ -47,6 +47,7 @@ def parse_cells(chunk: Chunk, layout: Layout) -> Block:
     with_words = np.flatnonzero(is_word.any(axis=0)).tolist()
     require_few_text_columns(len(with_words), layout.source)
     texts |= {column: cleaned(cells[column::width]) for column in with_words}
+    numbers[is_word] = np.nan
     return Block(lines, numbers, texts, lengths)
 
 

@@ -69,8 +69,9 @@ def _parse_table(chunk: Chunk, layout: Layout) -> Block:
     lines = _lines_of_rows(chunk, len(frame))
     _require_full_rows(chunk, layout, frame, texts)
     for column in surprises:
-        numbers[:, column] = layout.notation.numbers(texts[column])
-        if not np.isinf(numbers[:, column]).any():
+        values = layout.notation.numbers(texts[column])
+        if not np.isinf(values).any():
+            numbers[:, column] = values
             del texts[column]
     return Block(lines, numbers, {column: cleaned(cells) for column, cells in texts.items()})
 

@@ -14,7 +14,7 @@ ROWS_AT_ONCE = 64
 BUDGET_SHARE = 1 / 3  # for each of the values, their padded rows, and the square that is made of those
 
 
-def padded_triangle(blocks: Iterable[Block], layout: Layout, budget: int) -> Floats:
+def padded_triangle(blocks: Iterable[Block], layout: Layout, budget: float) -> Floats:
     """The rows, filled up with NaN. How wide they get is known only at the end, so they are first kept end to end."""
     end_to_end = GrowingArray(1, BUDGET_SHARE * budget)
     lengths: list[int] = []

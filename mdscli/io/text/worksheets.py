@@ -1,5 +1,6 @@
 """A worksheet's cells. Their layout is found by the rules for text, but a number stays a number."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -30,9 +31,8 @@ NO_SEPARATOR = ""
 def sheet_from_cells(frame: "pd.DataFrame", source: str, options: Reading, expected: Expected, log: Log) -> Sheet:
     """The frame's index holds the row numbers that the user sees, and an empty cell is ""."""
     cells = frame.to_numpy(object)
-    is_used = (cells != "").any(axis=1) & ~np.array(
-        [is_skipped(line, options.skip_lines) for line in frame.index], bool
-    )
+    skipped = np.array([is_skipped(line, options.skip_lines) for line in frame.index], bool)
+    is_used = (cells != "").any(axis=1) & ~skipped
     cells, lines = cells[is_used], frame.index.to_numpy()[is_used]
     types = np.frompyfunc(type, 1, 1)(cells)
     is_number = (types == float) | (types == int)  # noqa: E721
@@ -51,7 +51,7 @@ def sheet_from_cells(frame: "pd.DataFrame", source: str, options: Reading, expec
     if layout.qiime:
         in_body &= [not str(cell).startswith("#") for cell in cells[:, 0]]
     block = _block(cells[in_body], is_number[in_body], lines[in_body], layout)
-    return Gathered([block], layout, len(block.lines), budget=1 << 62).sheet(notation)
+    return Gathered([block], layout, len(block.lines), budget=math.inf).sheet(notation)
 
 
 def _records(cells: Cells, lines: Ints, notation: Notation) -> Iterator[Record]:
