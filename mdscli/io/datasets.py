@@ -2,7 +2,9 @@
 
 from functools import partial
 
-from mdscli.io.columns.roles import as_table, carried_columns
+from mdscli.io.columns.doubts import refuse_columns_beside_taxa
+from mdscli.io.columns.ranks import at_rank
+from mdscli.io.columns.roles import as_table, carried_columns, with_only_numbers
 from mdscli.io.columns.samples import refuse_samples_in_columns, with_samples_in_rows
 from mdscli.io.columns.totals import refuse_total_columns, refuse_total_rows
 from mdscli.io.matrices.find import find_matrix
@@ -21,7 +23,7 @@ from mdscli.workers import Workers
 def read_dataset(data: object, options: Options, workers: Workers, log: Log) -> Table | Matrix:
     """Reads the cells, gives the columns their roles, and joins what other files say about the rows."""
     reading, matrices = options.reading, options.matrices
-    joins = Joins.read(options.joining, reading.encoding, workers, log)
+    joins = Joins.read(options.joining, reading.encoding, workers, log, reading.na)
     roles = joins.own_roles(options.roles)
     expected = Expected(
         partial(_written_columns, options, roles),
@@ -29,7 +31,7 @@ def read_dataset(data: object, options: Options, workers: Workers, log: Log) -> 
         has_id=roles.id is not None,
     )
     sheet = read_sheet(data, reading, expected, workers, log)
-    sheet, roles = with_samples_in_rows(sheet, reading.transpose, roles, log)
+    sheet, roles = with_samples_in_rows(sheet, reading.transpose, joins.own_roles(options.roles, sheet.names), log)
 
     matrix = find_matrix(sheet, matrices, roles, len(joins.ids) if joins.ids else None, workers.memory, log)
     if matrix is not None:
@@ -37,9 +39,11 @@ def read_dataset(data: object, options: Options, workers: Workers, log: Log) -> 
     if reading.transpose is None:
         refuse_samples_in_columns(sheet)
     table = joins.applied(as_table(sheet, roles, log, matrices.from_ == "table"), options.roles, workers.memory, log)
-    # Last, as --where is one way to leave totals out.
+    # The values are judged last, as --where is one way to leave out a faulty row or a total.
+    table = at_rank(with_only_numbers(table), roles.rank, log)
     refuse_total_rows(table, roles, options)
     refuse_total_columns(table, roles)
+    refuse_columns_beside_taxa(table, roles)
     return table
 
 
@@ -51,12 +55,12 @@ def _written_columns(options: Options, roles: Roles, names: list[str] | None, wi
 
 def read_rows_for_map(data: object, saved: SavedMap, options: Options, workers: Workers, log: Log) -> Table:
     reading = options.reading
-    joins = Joins.read(options.joining, reading.encoding, workers, log)
+    joins = Joins.read(options.joining, reading.encoding, workers, log, reading.na)
     roles = joins.own_roles(options.roles)
     written = partial(carried_columns, Roles()) if reading.transpose else partial(written_columns, saved.recipe, roles)
     expected = Expected(written, frozenset(saved.recipe.features), has_id=roles.id is not None)
     sheet = read_sheet(data, reading, expected, workers, log)
-    sheet, roles = with_samples_in_rows(sheet, reading.transpose, roles, log)
+    sheet, roles = with_samples_in_rows(sheet, reading.transpose, joins.own_roles(options.roles, sheet.names), log)
     table = joins.applied(as_new_rows(sheet, saved, roles, log), options.roles, workers.memory, log)
     refuse_total_rows(table, roles, options)
     return table

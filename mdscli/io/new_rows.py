@@ -9,7 +9,8 @@ from mdscli.errors import DataError, UsageError, counted, listed
 from mdscli.io.columns.choices import Choices
 from mdscli.io.columns.inference import Inference
 from mdscli.io.columns.names import column_names
-from mdscli.io.columns.roles import as_table, carried_columns, table_of
+from mdscli.io.columns.ranks import at_rank
+from mdscli.io.columns.roles import as_table, carried_columns, table_of, with_only_numbers
 from mdscli.io.columns.samples import column_of_genes_or_taxa
 from mdscli.io.columns.settled import Settled
 from mdscli.model.arrays import Features, Ints
@@ -36,7 +37,8 @@ def as_new_rows(sheet: Sheet, saved: SavedMap, roles: Roles, log: Log) -> Table:
     if recipe.metric is None:
         old.require_distinct("the map")
     elif roles.rank or _lists_only_what_was_found(sheet, roles):
-        return _with_zeros(as_table(sheet, roles, log, from_table=True), recipe, log)
+        table = with_only_numbers(as_table(sheet, roles, log, from_table=True))
+        return _with_zeros(at_rank(table, roles.rank, log), recipe, log)
     names = column_names(sheet, log)
     features = _feature_columns(sheet, names, saved)
     # Distances to old rows that were no landmarks are not needed, and not worth carrying. Nor are other vectors.
@@ -48,7 +50,7 @@ def as_new_rows(sheet: Sheet, saved: SavedMap, roles: Roles, log: Log) -> Table:
         raise UsageError("--id and --label cannot name one of the map's features")
     named = Inference(sheet, names, roles, choices, Settled(features, hidden=hidden)).id_and_label()
     numeric = len(features) - len(recipe.levels)  # a recipe lists its text features last
-    table = table_of(sheet, names, named, features[:numeric], features[numeric:], hidden)
+    table = with_only_numbers(table_of(sheet, names, named, features[:numeric], features[numeric:], hidden))
     return replace(table, categories=dict(zip(recipe.levels, table.categories.values(), strict=True)))
 
 
@@ -81,10 +83,19 @@ def _feature_columns(sheet: Sheet, names: list[str], saved: SavedMap) -> list[in
     places = _places(wanted, names, any_case=not is_matrix)
     if absent := [wanted[place] for place in np.flatnonzero(places == ABSENT)]:
         what = counted(len(absent), "id" if is_matrix else "feature")
-        lies_sideways = column_of_genes_or_taxa(sheet) is not None or wanted[0] in sheet.text(0)
-        advice = ". If its samples are in columns, give --transpose" if lies_sideways else ""
+        advice = _layout_advice(sheet, wanted[0])
         raise DataError(f"{sheet.source} has no column for {what} of the map: {listed(absent)}{advice}")
     return [int(place) for place in places]
+
+
+def _layout_advice(sheet: Sheet, feature: str) -> str:
+    """For a file that has the map's features down its first column."""
+    mentions = sheet.text(0).count(feature)
+    if mentions > 1:
+        return ". It needs a row for each new point and a column for each of those, not a list of pairs or values"
+    if mentions or column_of_genes_or_taxa(sheet) is not None:
+        return ". If its samples are in columns, give --transpose"
+    return ""
 
 
 def _places(wanted: list[str], names: list[str], any_case: bool) -> Ints:

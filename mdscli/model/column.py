@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -9,6 +10,7 @@ from unicodedata import normalize
 
 import numpy as np
 
+from mdscli.errors import UsageError
 from mdscli.model.arrays import Floats, Ints, Mask
 from mdscli.model.sheet import MISSING, ColumnKind, number_text
 
@@ -37,14 +39,20 @@ class Column:
     parsed: Floats | None = None
     kind: ColumnKind | None = None  # where the file declares it, as `#q2:types` and a categorical dtype do
     is_feature: bool = False  # the distances were measured on it
+    missing_words: frozenset[str] = MISSING  # in lower case
 
     @classmethod
     def of(cls, name: str, values: object) -> Self:
         """From a Python list, array or Series, by order."""
         import pandas as pd
 
-        series = values if isinstance(values, pd.Series) else pd.Series(list(values))  # type: ignore[call-overload]
         name = str(getattr(values, "name", None) or name)
+        shape = getattr(values, "shape", ())
+        if isinstance(values, Mapping | Set) or shape[1:] not in ((), (1,)):
+            raise UsageError(f"{name} takes one value for each row, in their order")
+        if shape[1:]:  # a table of one column
+            values = np.asarray(values)[:, 0]
+        series = values if isinstance(values, pd.Series) else pd.Series(list(values))  # type: ignore[call-overload]
         if series.dtype.kind == "f":
             return cls(name, parsed=series.to_numpy(float, na_value=np.nan))
         cells = series.astype(str).where(series.notna(), "").tolist()
@@ -63,7 +71,7 @@ class Column:
 
         codes, distinct = pd.factorize(np.array(self.cells, object))
         keys = text_keys(distinct.tolist())
-        labels = [key for key in dict.fromkeys(keys) if key.lower() not in MISSING]
+        labels = [key for key in dict.fromkeys(keys) if key.lower() not in self.missing_words]
         places = {label: place for place, label in enumerate(labels)}
         return Levels(labels, np.array([places.get(key, -1) for key in keys], int)[codes])
 

@@ -29,7 +29,8 @@ class Roles(Group):
     labelled_elsewhere: bool = False  # by --labels or the metadata
     foreign_maps: bool = True  # another tool's numbered axes are coordinates, and not features like any others
     genes_or_taxa: bool = False  # the columns are such, so none of them keeps the books
-    in_header: frozenset[str] = frozenset()  # what --include and --exclude named, in lower case, before --transpose
+    # What --include and --exclude named in the metadata, or in the header before --transpose; in lower case.
+    found_elsewhere: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         for role in ("id", "label"):

@@ -1,12 +1,13 @@
 """Whole numbers that keep the books and measure nothing: serial numbers, judges, replicates."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 
 import numpy as np
 
 from mdscli.io.columns import patterns
 from mdscli.io.columns.names import numbered_alike
+from mdscli.io.columns.peers import has_peer_in_range, has_peer_in_size, is_one_of_several_rankings
 from mdscli.io.columns.vocabulary import Named
 from mdscli.io.text.cells import is_whole
 from mdscli.model.arrays import Floats
@@ -15,7 +16,6 @@ from mdscli.model.sheet import Sheet
 # Among thousands of genes some would show any pattern by chance, and nobody keeps the books in their midst.
 EDGE_COLUMNS = 15
 FEWEST_ROWS = 5  # fewer values show no pattern
-PEER_RATIO = 20  # numbers within this factor are of about one size
 NARROW = 0.01  # student numbers share their first digits, as few measurements do
 SCATTER = 10  # times the range that numbering the rows would need
 YEARS = (1900, 2100)
@@ -26,7 +26,7 @@ class Finding(Enum):
     PATTERN = auto()  # carried with a warning, since only its values say so
     DOUBTFUL = auto()  # the user must say
     CALENDAR = auto()  # measured, with a warning
-    DESIGN = auto()  # the same: it may be a dose as well as a judge
+    DESIGN = auto()  # the same: it may be a dose or a score as well as a judge or a serial number
 
     @property
     def is_carried(self) -> bool:
@@ -48,7 +48,7 @@ def find_bookkeeping(sheet: Sheet, columns: Sequence[int]) -> dict[int, Finding]
             is_leading = False
     if len(findings) < len(columns):
         return findings
-    # Values mark a column only if they set it apart. A table of ranks, or a grid, is all pattern.
+    # Values mark a column only if they set it apart. A grid is all pattern.
     return {column: each for column, each in findings.items() if each in (Finding.NUMBERING, Finding.CALENDAR)}
 
 
@@ -59,28 +59,26 @@ def _examine(sheet: Sheet, names: list[str], column: int, is_leading: bool) -> F
         return None
     is_calendar = Named.CALENDAR.fits(name)
     # The counter may come second: R gives its row numbers no name, and on reading them back the name X.
-    is_counter = (column == 0 or not names[0]) and patterns.counts_rows(values) and (values[0] <= 1 or is_calendar)
-    if Named.UNIT.fits(name) and _is_scattered(values) and _has_peer(sheet, column):
-        return Finding.DOUBTFUL  # Rep beside Dem
-    if is_counter or Named.NUMBERING.fits(name):
+    if (column == 0 or not names[0]) and patterns.counts_rows(values) and (values[0] <= 1 or is_calendar):
         return Finding.NUMBERING
+    if Named.NUMBERING.fits(name):
+        may_be_a_count = Named.UNIT.fits(name) and _is_scattered(values) and has_peer_in_size(sheet, column)
+        return Finding.DOUBTFUL if may_be_a_count else Finding.NUMBERING  # Rep beside Dem
     if is_calendar:
         return Finding.CALENDAR
-    if Named.QUANTITY.fits(name) or Named.VARIABLE.fits(name) or numbered_alike(names, column):
+    if Named.QUANTITY.fits(name) or _is_one_of_a_series(names, column):
         return None
     if _has_leading_zeros(sheet, column):
         return Finding.NUMBERING
     if Named.PERHAPS_NUMBERING.fits(name):
         return _with_telling_name(values, column == 0 or (is_leading and patterns.hardly_repeats(values)))
-    is_narrow = np.ptp(values) < NARROW * values.min()
-    if (is_leading or is_narrow) and patterns.are_long_codes(values) and not _has_peer(sheet, column):
-        return Finding.PATTERN if patterns.counts_with_gaps(values) else Finding.DOUBTFUL
-    if YEARS[0] <= values.min() < values.max() <= YEARS[1] and not patterns.hardly_repeats(values):
-        return Finding.CALENDAR
-    finding = _by_values(values, is_leading)
-    if finding is None and is_leading and _is_sorted_by_group(sheet, column, values):
-        return Finding.DOUBTFUL
-    return finding
+    return _by_values(sheet, column, values, is_leading) if len(values) >= FEWEST_ROWS else None
+
+
+def _is_one_of_a_series(names: list[str], column: int) -> bool:
+    """As Q7 is beside Q8, or x beside y."""
+    has_letters = Named.VARIABLE.fits(names[column]) and sum(len(name) == 1 for name in names) > 1
+    return has_letters or numbered_alike(names, column)
 
 
 def _possible_numbering(sheet: Sheet, column: int) -> Floats | None:
@@ -112,43 +110,30 @@ def _with_telling_name(values: Floats, stands_like_an_id: bool) -> Finding | Non
     return Finding.DOUBTFUL if stands_like_an_id or patterns.rises(values) else None
 
 
-def _by_values(values: Floats, is_leading: bool) -> Finding | None:
-    if len(values) < FEWEST_ROWS:
+def _by_values(sheet: Sheet, column: int, values: Floats, is_leading: bool) -> Finding | None:
+    """A count of the rows or their groups is plain. A weaker sign is a doubt only where ids and designs stand."""
+    if is_one_of_several_rankings(sheet, column):
         return None
     if patterns.counts_rows(values) or patterns.counts_with_gaps(values):
         return Finding.PATTERN
+    is_narrow = np.ptp(values) < NARROW * values.min()
+    if (is_leading or is_narrow) and patterns.are_long_codes(values) and not has_peer_in_size(sheet, column):
+        return Finding.DOUBTFUL
+    if YEARS[0] <= values.min() < values.max() <= YEARS[1] and not patterns.hardly_repeats(values):
+        return Finding.CALENDAR
     if patterns.avoids_repeats(values):
         return Finding.PATTERN if is_leading else Finding.DOUBTFUL
+    if values.min() > 0 and patterns.numbers_its_groups(values):
+        return Finding.PATTERN
+    if values.min() > 0 and patterns.follows_a_design(values):
+        counts_its_levels = values.max() == len(np.unique(values))
+        return Finding.PATTERN if counts_its_levels else Finding.DOUBTFUL if is_leading else Finding.DESIGN
+    # A table of scores may be sorted by its first.
     if is_leading and patterns.rises(values):
-        return Finding.DOUBTFUL
-    if values.min() == 0:
-        return None
-    if patterns.numbers_its_groups(values):
-        return Finding.PATTERN
-    if not patterns.follows_a_design(values):
-        return None
-    if values.max() == len(np.unique(values)):  # 1, 2, 3, ...
-        return Finding.PATTERN
-    return Finding.DOUBTFUL if is_leading else Finding.DESIGN
-
-
-def _is_sorted_by_group(sheet: Sheet, column: int, values: Floats) -> bool:
-    """1 1 1 2 2 3 3 3 3, unless other columns are on the same scale: a table of ratings may be sorted by one."""
-    if values[0] != 1 or len(values) < patterns.FEWEST_IN_DESIGN or not patterns.counts_upwards(values):
-        return False
-    return not any(is_whole(other) and np.nanmax(other) == values[-1] for other in _neighbours(sheet, column))
-
-
-def _neighbours(sheet: Sheet, column: int) -> Iterator[Floats]:
-    head = sheet.head(patterns.HEAD)
-    return (head.column(other) for other in range(min(sheet.width, EDGE_COLUMNS)) if other != column)
-
-
-def _has_peer(sheet: Sheet, column: int) -> bool:
-    """Whether another column holds varied whole numbers of about the same size, as eastings beside northings do."""
-    size = np.nanmax(np.abs(sheet.head(patterns.HEAD).column(column)), initial=0)
-    varied = (other for other in _neighbours(sheet, column) if is_whole(other) and 2 * len(set(other)) > len(other))
-    return any(PEER_RATIO * np.nanmax(np.abs(other)) > size for other in varied)
+        return Finding.DESIGN if has_peer_in_range(sheet, column) else Finding.DOUBTFUL
+    if is_leading and values[0] == 1 and len(values) >= patterns.FEWEST_IN_DESIGN and patterns.counts_upwards(values):
+        return None if has_peer_in_range(sheet, column) else Finding.DOUBTFUL
+    return None
 
 
 def _without_header(sheet: Sheet, columns: Sequence[int]) -> dict[int, Finding]:
@@ -160,6 +145,6 @@ def _without_header(sheet: Sheet, columns: Sequence[int]) -> dict[int, Finding]:
         has_twin = any(patterns.counts_rows(sheet.column(other)) for other in columns[1:EDGE_COLUMNS])
         return {} if has_twin else {0: Finding.NUMBERING}
     is_serial = len(values) >= FEWEST_ROWS and is_whole(values) and patterns.hardly_repeats(values)
-    if is_serial and (patterns.counts_with_gaps(values) or not _has_peer(sheet, 0)):
+    if is_serial and (patterns.counts_with_gaps(values) or not has_peer_in_size(sheet, 0)):
         return {0: Finding.DOUBTFUL}
     return {}

@@ -58,8 +58,8 @@ def given_column(sheet: Sheet, names: list[str], roles: Roles, role: str) -> int
 
 
 def _still_open(names: list[str], wanted: ColumnNames, roles: Roles) -> ColumnNames:
-    """Without what named only a column of the file as it lay, and has been dealt with by --transpose."""
-    done = roles.in_header and roles.in_header - {name.casefold() for name in names}
+    """Without what names only a column of the metadata, or of the file as it lay before --transpose."""
+    done = roles.found_elsewhere and roles.found_elsewhere - {name.casefold() for name in names}
     return [part for part in listed_columns(names, wanted) if str(part).casefold() not in done]
 
 

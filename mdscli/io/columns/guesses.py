@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from mdscli.errors import DataError, quoted
 from mdscli.io.columns.names import as_typed
 from mdscli.io.columns.patterns import HEAD, counts_rows, hardly_repeats, looks_like_classes
+from mdscli.io.columns.peers import has_peer_in_range
 from mdscli.io.columns.vocabulary import Named, named_like_id, named_like_key
 from mdscli.io.text.cells import is_whole
 from mdscli.model.sheet import Sheet
@@ -85,7 +86,8 @@ def find_numbered_classes(sheet: Sheet, names: list[str], free: Sequence[int], m
     for column in candidates:
         if not looks_like_classes(sheet.column(column)) or is_mostly_empty(sheet, column):
             continue
-        is_alone = not any(looks_like_classes(sheet.column(other)) for other in measured if other != column)
+        has_like = any(looks_like_classes(sheet.column(other)) for other in measured if other != column)
+        is_alone = not has_like and not has_peer_in_range(sheet, column)
         if is_alone and sheet.names is None:
             return column
         name = names[column]  # "age" is a quantity, but "age group" is not

@@ -23,6 +23,8 @@ KNOWN_HEADERS = (
     KnownHeader("mothur", "label,Group,numOtus", 1),
     KnownHeader("mothur", "label,Group,numASVs", 1),
     KnownHeader("mothur", "Representative_Sequence,total", 0, samples_in_columns=True),
+    KnownHeader("mothur", "taxlevel,rankID,taxon,daughterlevels,total", 2, samples_in_columns=True),
+    KnownHeader("MZmine", "row ID,row m/z,row retention time", 0, samples_in_columns=True),
     KnownHeader("BIOM", "#OTU ID", 0, samples_in_columns=True),
     KnownHeader("featureCounts", "Geneid,Chr,Start,End,Strand,Length", 0, samples_in_columns=True),
     KnownHeader("MetaPhlAn", "clade_name,NCBI_tax_id", 0, samples_in_columns=True),

@@ -9,7 +9,6 @@ from mdscli.io.columns.choices import Choices
 from mdscli.io.columns.headers import known_header
 from mdscli.io.columns.inference import IdAndLabel, Inference, text_columns
 from mdscli.io.columns.names import column_names, find_columns, positional_names
-from mdscli.io.columns.ranks import at_rank
 from mdscli.io.columns.settled import settled_features
 from mdscli.io.columns.vocabulary import Named, named_like_key
 from mdscli.io.text.cells import require_numbers
@@ -50,8 +49,14 @@ def as_table(sheet: Sheet, roles: Roles, log: Log, from_table: bool = False) -> 
         raise _no_features(sheet, names, roles)
     categories = _categories(sheet, names, features, roles)
     numeric = [column for column in features if column not in categories]
-    table = table_of(sheet, names, named, numeric, sorted(categories), settled.hidden, settled.is_map)
-    return at_rank(table, roles.rank, log)
+    return table_of(sheet, names, named, numeric, sorted(categories), settled.hidden, settled.is_map)
+
+
+def with_only_numbers(table: Table) -> Table:
+    """The table itself, unless a feature holds a word."""
+    features = set(table.features)
+    require_numbers(table.sheet, [column for column, name in enumerate(table.names) if name in features])
+    return table
 
 
 def _no_features(sheet: Sheet, names: list[str], roles: Roles) -> DataError:
@@ -84,7 +89,6 @@ def table_of(
     is_map: bool = False,
 ) -> Table:
     """Every column that is not mentioned is carried."""
-    require_numbers(sheet, numeric)
     names = names if sheet.names else role_names(names, named)
     carried = sorted(set(range(sheet.width)).difference(named, numeric, categories, hidden))
     rows = rows_of(sheet, names, named, carried)

@@ -11,8 +11,9 @@ from mdscli.io.columns.axes import axis_columns, foreign_axes
 from mdscli.io.columns.bookkeeping import find_bookkeeping
 from mdscli.io.columns.headers import known_header, with_implied_header
 from mdscli.io.columns.names import as_typed, listed_columns, numbered_alike, positional_names
-from mdscli.io.columns.vocabulary import FEATURE_ID, UBIQUITOUS_GENE, Named, named_like_id, named_like_key
+from mdscli.io.columns.vocabulary import UBIQUITOUS_GENE, Named, mostly_genes_or_taxa, named_like_id, named_like_key
 from mdscli.io.transposing import transposed
+from mdscli.model.arrays import Floats
 from mdscli.model.log import Log
 from mdscli.model.sheet import Sheet
 from mdscli.options import Roles
@@ -22,6 +23,7 @@ from mdscli.options.rules import ColumnNames
 MOST = 0.8  # of the ids or names must fit a pattern
 UNEVENNESS = 0.3  # of an instrument's steps
 CELLS_TO_JUDGE = 200
+FEWEST_ZEROS = 0.1  # of the cells in a table of abundances
 
 
 def with_samples_in_rows(sheet: Sheet, transpose: bool | None, roles: Roles, log: Log) -> tuple[Sheet, Roles]:
@@ -32,14 +34,19 @@ def with_samples_in_rows(sheet: Sheet, transpose: bool | None, roles: Roles, log
     feature_column = _feature_column(sheet)
     if transpose:
         return _transposed(sheet, feature_column, roles, log)
-    return sheet, roles if feature_column is None else _for_genes_in_rows(sheet, feature_column, roles)
+    return sheet, roles if feature_column is None else _for_genes_in_rows(sheet, feature_column, roles, log)
 
 
-def _for_genes_in_rows(sheet: Sheet, feature_column: int, roles: Roles) -> Roles:
+def _for_genes_in_rows(sheet: Sheet, feature_column: int, roles: Roles, log: Log) -> Roles:
     """A map of the genes or taxa themselves is measured by the samples, not by their annotation."""
     names = sheet.names or []
     asked = {*_in_header(sheet, roles.features), *_in_header(sheet, roles.include)}
-    annotation = [names[column] for column in Named.ANNOTATION.among(names, range(len(names))) if column not in asked]
+    columns = [column for column in Named.ANNOTATION.among(names, range(len(names))) if column not in asked]
+    annotation = [names[column] for column in columns]
+    if not roles.features:
+        _warn_of_numbers(
+            sheet, names, sorted({*columns} - {feature_column, *_in_header(sheet, roles.exclude)}), roles, log
+        )
     # Rows of nested ranks sum up each other, and the user has asked to map them.
     is_nested = any("|" in cell for cell in _some_cells(sheet, feature_column))
     return replace(roles, reserved=(*roles.reserved, *annotation), no_totals=roles.no_totals or is_nested)
@@ -73,7 +80,7 @@ def _feature_column(sheet: Sheet) -> int | None:
     name, cells = sheet.names[column] if sheet.names else "", _some_cells(sheet, column)
     if named_like_key(name) and not named_like_id(name) and not Named.FEATURES.fits(name):
         return None  # a customer_id may be a hash too
-    if sum(map(bool, map(FEATURE_ID.fullmatch, cells))) >= MOST * len(cells):
+    if mostly_genes_or_taxa(cells, MOST):
         return column
     if not patterns.hardly_repeats(cells):
         return None
@@ -82,14 +89,28 @@ def _feature_column(sheet: Sheet) -> int | None:
     if column not in sheet.text_columns:
         return None
     symbols = sheet.text(column)
-    return column if any(gene in symbols for gene in UBIQUITOUS_GENE) or _heads_samples(sheet.names, column) else None
+    return column if any(gene in symbols for gene in UBIQUITOUS_GENE) or _heads_samples(sheet, column) else None
 
 
-def _heads_samples(names: list[str] | None, column: int) -> bool:
-    """Whether the columns after this one are named like samples or, beside species, like sites."""
-    others = names[column + 1 :][:CELLS_TO_JUDGE] if names else []
-    kinds = [Named.SAMPLE, Named.SITE] if names and Named.SPECIES.fits(names[column]) else [Named.SAMPLE]
-    return bool(others) and sum(any(kind.fits(name) for kind in kinds) for name in others) >= MOST * len(others)
+def _heads_samples(sheet: Sheet, column: int) -> bool:
+    """Whether the columns after this one are named like samples or, beside species, are sites or hold abundances."""
+    others = range(column + 1, min(sheet.width, CELLS_TO_JUDGE))
+    if sheet.names is None or not others:
+        return False
+    names = [sheet.names[other] for other in others]
+
+    def mostly(kind: Named) -> bool:
+        return sum(map(kind.fits, names)) >= MOST * len(names)
+
+    if not Named.PERHAPS_FEATURES.fits(sheet.names[column]):
+        return mostly(Named.SAMPLE)
+    return mostly(Named.SAMPLE) or mostly(Named.SITE) or _are_abundances(sheet.head(CELLS_TO_JUDGE).dense(others))
+
+
+def _are_abundances(values: Floats) -> bool:
+    """Most samples lack some species. Traits are seldom zero, unless they are 0 or 1."""
+    has_zeros = (values == 0).any(axis=0) & (values > 1).any(axis=0)
+    return bool(has_zeros.mean() >= MOST and (values == 0).mean() >= FEWEST_ZEROS and not (values < 0).any())
 
 
 def _some_cells(sheet: Sheet, column: int) -> list[str]:
@@ -109,7 +130,7 @@ def _transposed(sheet: Sheet, feature_column: int | None, roles: Roles, log: Log
     lineages = _lineages(sheet, name_column, left_out) if roles.rank else None
     roles = replace(
         roles,
-        in_header=frozenset(names[column].casefold() for column in (*included, *excluded)),
+        found_elsewhere=roles.found_elsewhere | {names[column].casefold() for column in (*included, *excluded)},
         genes_or_taxa=feature_column is not None,
     )
     return replace(transposed(sheet, name_column, samples), lineages=lineages), roles
@@ -122,7 +143,7 @@ def _warn_of_numbers(sheet: Sheet, names: list[str], left_out: list[int], roles:
     if numeric := [column for column in columns if column not in sheet.text_columns]:
         titles = listed([quoted(names[column]) for column in numeric])
         include = as_typed("--include", names, numeric, roles.include)
-        log.warnings.append(f"left out as annotation, and no sample: {titles}. {include} keeps it")
+        log.warnings.append(f"left out as annotation: {titles}. {include} keeps it")
 
 
 def _name_column(sheet: Sheet) -> int | None:

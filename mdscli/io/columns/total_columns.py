@@ -11,6 +11,7 @@ ROWS_TO_JUDGE = 100
 LARGEST_COLUMNS = 10
 MOST_SUSPECTS = 50
 FEWEST_SUMS = 5
+LARGEST_EXCESS = 1.5  # beyond this, "total income" is the total of something else
 
 
 def find_total_columns(values: Floats, names: list[str]) -> list[int]:
@@ -31,10 +32,12 @@ def find_total_columns(values: Floats, names: list[str]) -> list[int]:
 
 
 def _sums_up_some(name: str, claimed: Floats, others: Floats) -> bool:
-    """Its parts may stand anywhere. One that is called just Total may also count what the table leaves out."""
+    """Its parts may stand anywhere. A total may also count what the table leaves out."""
     if len(others) < 2:
         return False
-    if name.lower() == "total" and len(others) >= FEWEST_PARTS and (claimed >= np.nansum(others, axis=0)).all():
+    sums = np.nansum(others, axis=0)
+    holds_all = Named.TOTAL.fits(name) and len(others) >= FEWEST_PARTS and (claimed >= sums).all()
+    if holds_all and (name.lower() == "total" or np.median(claimed) <= LARGEST_EXCESS * np.median(sums)):
         return True
     if len(others) < len(claimed):  # a regression on the others then gives its parts equal weights, and the rest none
         weights = np.linalg.lstsq(np.nan_to_num(others).T, np.nan_to_num(claimed))[0]

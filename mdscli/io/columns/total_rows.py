@@ -34,7 +34,7 @@ def find_total_rows(sheet: Sheet, values: Floats) -> dict[int, RowName | None]:
         for row in rows:
             if row + neighbour in found:
                 found.add(row)
-    return {row: names.get(row) for row in sorted(found or _nameless_totals(values))}
+    return {row: names.get(row) for row in sorted(found or _unnamed_footer(sheet, values) or _nameless_totals(values))}
 
 
 def _named_rows(sheet: Sheet) -> dict[RowName, list[int]]:
@@ -83,6 +83,17 @@ def _proved(named: dict[RowName, list[int]], values: Floats) -> set[int]:
         if 2 * sum(proofs) > len(proofs):
             found.update(rows)
     return found
+
+
+def _unnamed_footer(sheet: Sheet, values: Floats) -> range:
+    """The last rows if they alone lack a name and one of them is the mean, as formulas under a table leave them."""
+    if 0 not in sheet.written or len(values) < FEWEST_ROWS:
+        return range(0)
+    names = sheet.text(0)
+    footer = range(names.index("") if "" in names else len(names), len(names))
+    if len(footer) > min(EDGE_ROWS, footer.start) or any(names[footer.start :]):
+        return range(0)
+    return footer if any(is_summary("mean", values[row], values[: footer.start]) for row in footer) else range(0)
 
 
 def _nameless_totals(values: Floats) -> list[int]:

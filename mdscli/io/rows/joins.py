@@ -1,10 +1,11 @@
 """Ids, labels, metadata and --where, in the order in which every command applies them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
 from mdscli.errors import UsageError, quoted
-from mdscli.io.columns.names import free_name
+from mdscli.io.columns.names import free_name, listed_columns
 from mdscli.io.rows.lists import read_ids, with_ids, with_labels
 from mdscli.io.rows.metadata import Metadata, joined, read_metadata
 from mdscli.io.rows.where import Data, selected
@@ -28,21 +29,27 @@ class Joins:
     metadata: Metadata | None
 
     @classmethod
-    def read(cls, options: Joining, encoding: str, workers: Workers, log: Log) -> Self:
+    def read(cls, options: Joining, encoding: str, workers: Workers, log: Log, na: tuple[str, ...] = ()) -> Self:
         ids = None if options.ids is None else read_ids(options.ids, encoding)
-        metadata = None if options.metadata is None else read_metadata(options, encoding, workers, log)
+        metadata = None if options.metadata is None else read_metadata(options, encoding, na, workers, log)
         return cls(options, encoding, ids, metadata)
 
-    def own_roles(self, roles: SomeRoles) -> SomeRoles:
-        """The roles that the input itself must fill. One that names a column of the metadata is filled later."""
+    def own_roles(self, roles: SomeRoles, header: Sequence[str] | None = None) -> SomeRoles:
+        """The roles that the input itself must fill. One that names a column of the metadata is filled later.
+
+        An --id that is in the input's `header` as well stays with the input, since the rows are joined by it.
+        """
         if self.options.labels is not None:
             roles.forbid(["label", "no_label"], "contradicts --labels")
-        if self.options.labels is not None or self._in_metadata(roles.label):
+        label, id_name = self._in_metadata(roles.label), self._new_ids(roles)
+        if self.options.labels is not None or label:
             roles = replace(roles, labelled_elsewhere=True)
-        for role in ("id", "label"):
-            if name := self._in_metadata(getattr(roles, role)):
-                roles = replace(roles, given=roles.given - {role}, reserved=(*roles.reserved, name), **{role: None})  # type: ignore[arg-type]
-        return roles
+        if label:
+            roles = replace(roles, label=None, given=roles.given - {"label"}, reserved=(*roles.reserved, label))
+        if id_name and id_name.casefold() not in map(str.casefold, header or ()):
+            roles = replace(roles, id=None, given=roles.given - {"id"}, reserved=(*roles.reserved, id_name))
+        excluded = filter(None, map(self._in_metadata, listed_columns((), roles.exclude)))
+        return replace(roles, found_elsewhere=frozenset(map(str.casefold, excluded)))
 
     def applied(self, dataset: Data, roles: Roles, budget: int, log: Log) -> Data:
         return selected(replace(dataset, rows=self.joined_rows(dataset, roles, log)), self.options.where, budget, log)
@@ -55,17 +62,20 @@ class Joins:
             rows = with_labels(rows, source, self.options.labels, self.encoding)
         if self.metadata is not None:
             rows = joined(rows, source, self.metadata, log)
-        label, id_name = self._in_metadata(roles.label), self._in_metadata(roles.id)
-        if label in rows.metadata:
+        if label := self._in_metadata(roles.label):
+            cells = rows.metadata[label].cells if label in rows.metadata else rows.ids
             others = {name: cells for name, cells in rows.carried.items() if name != label}
-            rows = replace(rows, carried={label: rows.metadata[label].cells} | others, label=label)
-        if id_name in rows.metadata:
-            rows = _renamed(rows, id_name)
-        return rows
+            rows = replace(rows, carried={label: cells} | others, label=label)
+        id_name = self._new_ids(roles)
+        return _renamed(rows, id_name) if id_name in rows.metadata else rows
 
     def _in_metadata(self, wanted: ColumnName | None) -> str | None:
-        """The metadata's spelling of this name, if it has such a column besides its ids."""
-        return None if self.metadata is None or not isinstance(wanted, str) else self.metadata.column_named(wanted)
+        return None if self.metadata is None else self.metadata.column_named(wanted)
+
+    def _new_ids(self, roles: Roles) -> str | None:
+        """The column of the metadata that --id names, unless it is the one that joins them."""
+        name = self._in_metadata(roles.id)
+        return None if self.metadata is None or name == self.metadata.key else name
 
 
 def _renamed(rows: Rows, id_name: str) -> Rows:

@@ -14,7 +14,6 @@ from mdscli.model.arrays import Floats, Ints, Mask, spans
 from mdscli.model.column import Column, text_keys
 from mdscli.model.datasets import Matrix, Table
 from mdscli.model.log import Log
-from mdscli.model.sheet import MISSING
 from mdscli.options.joining import Condition
 
 Data = TypeVar("Data", bound=Table | Matrix)
@@ -53,7 +52,9 @@ def _meets(column: Column, condition: Condition) -> Mask:
     values = [condition.value] if is_one_value else [value.strip() for value in condition.value.split(",")]
     matches = [_equals(column, value) for value in values]
     for value, match in zip(values, matches, strict=True):
-        if not match.any() and value.lower() not in MISSING:  # a slip, which would keep the wrong rows in silence
+        if (
+            not match.any() and value.lower() not in column.missing_words
+        ):  # a slip, which would keep the wrong rows in silence
             raise DataError(
                 f"--where: no row has {quoted(value)} in {quoted(column.name)}. "
                 f"Its values: {listed(column.levels.labels, 12)}"
@@ -64,7 +65,7 @@ def _meets(column: Column, condition: Condition) -> Mask:
 
 def _equals(column: Column, value: str) -> Mask:
     """As text or, failing that, as a number: 5 finds 5.0."""
-    if value.lower() in MISSING:
+    if value.lower() in column.missing_words:
         return column.missing
     key, matches = text_keys([value])[0], np.zeros(len(column), bool)
     if column.parsed is None and key in column.levels.labels:

@@ -80,10 +80,15 @@ def test_calendar_columns_are_measured_with_a_warning(name):
         COUNTS | {"judge": RNG.poisson(0.3, 48), "patient": RNG.poisson(0.3, 48)},
         {"N": 6_670_000 + STUDENTS % 9999, "E": 420_000 + STUDENTS[::-1] % 9999} | COUNTS,
         {name: RNG.permutation(48) + 1 for name in ("safety", "cost", "climate")},
+        {name: RNG.permutation(48) + 1 for name in ("safety", "cost", "climate")} | {"rent": RNG.random(48)},
+        {"taste": np.sort(UNEVEN[::-1] % 9 + 1), "smell": GAPS % 8 + 1} | COUNTS,
         {"across": np.repeat(np.arange(1, 7), 8), "up": np.tile(np.arange(1, 9), 6)},
         {"taste": np.sort(UNEVEN[::-1] % 5 + 1), "smell": GAPS % 5 + 1} | COUNTS,
     ],
-    ids=["evenly spaced", "doses", "a series", "a count", "words", "coordinates", "ranks", "a grid", "ratings"],
+    ids=[
+        *("evenly spaced", "doses", "a series", "a count", "words", "coordinates"),
+        *("ranks", "ranks and more", "ratings that stop short", "a grid", "ratings"),
+    ],
 )
 def test_measurements_are_measured_without_a_word(columns):
     table, warnings = read(columns)
@@ -109,3 +114,14 @@ def test_a_late_fraction_makes_a_measurement(rows):
 def test_a_name_alone_does_not_take_votes_out():
     with pytest.raises(mdscli.DataError, match="--include Rep"):
         read({"Dem": STUDENTS % 7919, "Rep": STUDENTS[::-1] % 7919, "turnout": RNG.random(48)})
+
+
+def test_scores_that_are_sorted_by_the_first_are_measured():
+    table, (warning,) = read({"maths": [56, 61, 64, 72, 80, 85, 97], "music": [88, 59, 95, 70, 73, 70, 62]})
+    assert table.features == ["maths", "music"]
+    assert "--exclude maths" in warning
+
+
+def test_a_lone_letter_may_number_the_rows():
+    """R calls its row numbers X when it reads them back."""
+    assert read({"X": GAPS} | COUNTS)[0].features == list(COUNTS)

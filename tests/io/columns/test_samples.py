@@ -34,6 +34,9 @@ LAYOUTS = [
     ({"gene_id": [7157, 672, 1956, 348, 3569, 7124], "symbol": list("abcdef")}, {"padj": np.linspace(0, 1, 6)}),
     ({"": range(1, 7), "Gene": list("abcdef")}, {"Length": START}),
     ({"Geneid": list("abcdef"), "Chr": 7, "Start": START, "End": START, "Strand": "+", "Length": START}, None),
+    ({"name": list("abcdef"), "taxonomy_id": START, "taxonomy_lvl": "S"}, {"gut_frac": np.linspace(0, 1, 6)}),
+    ({"Metabolite": list("abcdef"), "m/z": np.linspace(90, 400, 6), "RT": np.linspace(1, 9, 6)}, None),
+    ({"SNP": [f"rs{place}" for place in START], "CHROM": 1, "POS": START}, None),
     ({"clade_name": [f"k__B|s__{row}" for row in "abcdef"], "NCBI_tax_id": ["2", *["2|11"] * 5]}, None),
 ]
 
@@ -49,6 +52,28 @@ def test_genes_and_taxa_wait_for_a_decision(cli, before, after):
 def test_a_header_may_show_that_the_columns_are_samples(cli, corner, name):
     samples = SAMPLES.set_axis(map(name.format, range(5)), axis=1)
     cli.refuses(f"embed {saved({corner: list('abcdef')}, samples=samples)}", "--transpose")
+
+
+def test_species_beside_abundances_may_be_in_rows(cli):
+    saved({"Species": list("abcdef")}, samples=SAMPLES * (1 - np.eye(6, 5, dtype=int)))
+    cli.refuses("embed t.tsv", "--transpose")
+
+
+def test_a_map_of_taxa_keeps_their_traits(cli):
+    traits = SAMPLES.rename(columns={"gut": "wing length"})
+    assert cli.square(f"{saved({'Taxon': list('abcdef')}, samples=traits)} --no-transpose") == distances(COUNTS.T)
+
+
+def test_reads_of_no_taxon_are_one_of_the_taxa(cli):
+    pd.DataFrame(COUNTS.T, columns=[*ASVS[:5], "Unassigned;__"]).to_csv("t.csv")
+    assert cli.square("t.csv") == distances(COUNTS)
+
+
+def test_numbers_beside_taxa_may_describe_the_samples(cli):
+    pd.DataFrame(COUNTS.T, columns=ASVS).assign(ph=[5.5, 7, 6.1, 8, 4.4]).to_csv("t.csv")
+    cli.refuses("embed t.csv", "--exclude ph", "--include ph")
+    assert cli.square("t.csv --exclude ph") == distances(COUNTS)
+    assert cli.embed("t.csv --include ph")[1]["features"] == [*ASVS, "ph"]
 
 
 def test_a_map_of_genes_is_read_back_without_a_question(cli):

@@ -56,6 +56,7 @@ FILES = {
     "nameless total": SITES.assign(**{"all fish": TOTAL}),
     "subtotal columns": with_column(SITES, 3, "Subtotal", CLEAN.cod + CLEAN.ling).assign(Total=TOTAL),
     "total of more than is shown": SITES.assign(Total=TOTAL + CODES % 50),
+    "total of a little more": SITES.assign(**{"Total catch": TOTAL + CODES % 9}),
     "mean column": SITES.assign(Average=(TOTAL / 4).round(1)),
     "total row": stacked(SITES, summary("TOTAL")),
     "total row first": stacked(summary("合计"), SITES),
@@ -65,6 +66,8 @@ FILES = {
     "pivot table": stacked(summary("North", TOP), TOP, summary("South", BOTTOM), BOTTOM, summary("Grand Total")),
     "group means": stacked(TOP, summary("mean", TOP, "mean"), BOTTOM, summary("mean", BOTTOM, "mean")),
     "footer": stacked(SITES, *FOOTER),
+    "footer with shares": stacked(SITES, summary("Total"), summary("% of all", how="median")),
+    "unnamed footer": stacked(SITES, summary("", how="mean"), summary("", how="std")),
     "totals both ways": BOTH,
     "student numbers": with_column(CLEAN, 0, "Αριθμός", CODES),
     "judges and a total": with_column(SITES.assign(Total=TOTAL), 1, "Κριτής", np.tile([1, 7, 14], 8)),
@@ -78,7 +81,7 @@ FILES = {
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
 @pytest.mark.parametrize("name", FILES)
 def test_the_first_advice_leads_to_the_right_map(cli, name, suffix):
-    if suffix == "parquet" and name in ("nameless subtotals", "pivot table"):
+    if suffix == "parquet" and name in ("nameless subtotals", "pivot table", "unnamed footer"):
         pytest.skip("rows with neither a line nor a name can only be removed")
     getattr(FILES[name], "to_excel" if suffix == "xlsx" else f"to_{suffix}")(f"t.{suffix}", index=False)
     options = {}

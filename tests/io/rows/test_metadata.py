@@ -16,6 +16,9 @@ def sites(cli, metadata, options="", table=TABLE):
     "metadata",
     [
         "site,sample-id\nfen,c\nbog,a\nbog,b\nsea,d\n",
+        "FID IID site\n0 c fen\n0 a bog\n0 b bog\n",
+        ",ID,run,site\n0,7,c,fen\n1,7,a,bog\n2,8,b,bog\n",
+        "id,site\nblank,none\nblank,none\na,bog\nb,bog\nc,fen\n",
         "plot;site\nc;fen\nb;bog\na;bog\n",
         "sample_name\tsite\tsample_id\na\tbog\tb\nb\tbog\tc\nc\tfen\ta\n",
         "# a note\n#SampleID\tsite\tn\n#q2:types\tcategorical\tnumeric\n"
@@ -36,10 +39,50 @@ def test_metadata_is_never_measured(cli):
     cli.refuses("embed t.csv --metadata m.csv --features x,depth", "depth", status=2)
 
 
-def test_the_advice_names_the_column_that_has_the_ids(cli):
-    metadata = "FID IID site\nf1 c fen\nf2 a bog\nf3 b bog\n"
-    cli.refuses(f"embed {write('t.csv', TABLE)} --metadata {write('m.txt', metadata)}", "--metadata-id 'IID'")
+def test_the_advice_names_a_column_that_has_the_ids(cli):
+    metadata = "FID IID mate site\nf1 c a fen\nf2 a b bog\nf3 b c bog\n"
+    cli.refuses(f"embed {write('t.csv', TABLE)} --metadata {write('m.txt', metadata)}", "--metadata-id IID")
     assert sites(cli, metadata, "--metadata-id iid") == ["bog", "bog", "fen"]
+
+
+@pytest.mark.parametrize("counter", ["No", "id", ""])
+def test_numbers_are_not_joined_to_a_count_of_the_rows(cli, counter):
+    table, metadata = "plot_id,x,y\n1,1,2.5\n2,4,1\n3,0,7\n", f"{counter},plot,site\n1,3,fen\n2,1,bog\n3,2,bog\n"
+    cli.refuses(f"embed {write('t.csv', table)} --metadata {write('m.txt', metadata)}", "--metadata-id plot")
+    assert sites(cli, metadata, "--metadata-id plot", table) == ["bog", "bog", "fen"]
+
+
+def test_an_id_in_both_files_is_what_joins_them(cli):
+    table, metadata = "No,plot,x,y\n1,7,1,2.5\n2,8,4,1\n3,9,0,7\n", "No,plot,site\n1,9,fen\n2,7,bog\n3,8,bog\n"
+    assert sites(cli, metadata, "--id plot", table) == ["bog", "bog", "fen"]
+
+
+@pytest.mark.parametrize(
+    "ids, keys",
+    [("08 09 10", "10 8 9"), ("8 9 10", "10.0 8.0 9.0"), ("a.sorted.bam b.sorted.bam c.sorted.bam", "c a b")],
+)
+def test_ids_that_a_tool_has_respelt(cli, ids, keys):
+    table = "id,x,y\n{},1,2.5\n{},4,1\n{},0,7\n".format(*ids.split())
+    assert sites(cli, "id,site\n{},fen\n{},bog\n{},bog\n".format(*keys.split()), table=table) == ["bog", "bog", "fen"]
+
+
+def test_a_spelling_that_tells_ids_apart_is_kept(cli):
+    assert sites(cli, "id,site\n7,bog\n8,fen\n", table="id,x,y\n7,1,2.5\n07,4,1\n8,0,7\n") == ["bog", "", "fen"]
+
+
+def test_an_id_that_repeats_is_refused(cli):
+    write("m.csv", "id,site\na,bog\nb,bog\nc,fen\na,sea\n")
+    cli.refuses(f"embed {write('t.csv', TABLE)} --metadata m.csv", "'a' repeats")
+
+
+def test_words_for_missing_hold_in_the_metadata(cli):
+    metadata = "id,site,depth\na,bog,4\nb,bog,-999\nc,fen,2\n"
+    assert sites(cli, metadata, "--na -999 --where 'depth<5' -k 1") == ["bog", "fen"]
+
+
+@pytest.mark.parametrize("option", ["--exclude site", "--label site"])
+def test_options_may_name_any_column_of_the_metadata(cli, option):
+    assert sites(cli, "site,name\nfen,c\nbog,a\nbog,b\n", option) == ["bog", "bog", "fen"]
 
 
 def test_file_names_match_without_folder_and_suffix(cli):

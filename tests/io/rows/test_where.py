@@ -53,3 +53,9 @@ def test_a_matrix_is_cut_before_it_is_checked(cli, memory):
 )
 def test_refusals(cli, condition, words, status):
     cli.refuses(f"embed {write('t.csv', TABLE)} --where '{condition}'", words, status=status)
+
+
+def test_a_word_in_another_row_is_no_fault(cli):
+    write("t.csv", "id,x,y\na,1,2.5\nb,lost,1\nc,0,7\nd,5,3\ne,2,2\n")
+    assert "".join(cli.table("embed t.csv --where id!=b").id) == "acde"
+    cli.refuses("embed t.csv --where id!=a", "line 3", "'lost'")
