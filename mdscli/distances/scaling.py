@@ -10,10 +10,11 @@ _REDUNDANT = 1e-12  # a direction's variance, as a share of the largest
 
 
 def column_means(rows: Features) -> Floats:
-    """Of the values that are not missing."""
+    """Of the values that are not missing, or 0 if all are."""
     means: Floats = rows.sum(axis=0) / rows.shape[0]
     if np.isnan(means).any():
-        means = each(rows, np.nan_to_num).sum(axis=0) / (rows.shape[0] - each(rows, np.isnan).sum(axis=0))
+        counts = rows.shape[0] - each(rows, np.isnan).sum(axis=0)
+        means = each(rows, np.nan_to_num).sum(axis=0) / np.maximum(counts, 1)
     return means
 
 

@@ -48,6 +48,12 @@ def test_means_fill_empty_rows_and_gaps(form):
     assert squareform(got) == pytest.approx(pdist([[1, 2, 7], [2, 4, 3], [4, 4, 1], [1, 6, 1]], "braycurtis"))
 
 
+@pytest.mark.filterwarnings("ignore::mdscli.MdsWarning")
+def test_a_column_known_only_in_an_empty_row_is_filled_with_zeros():
+    got = mdscli.distance(np.array([[1, np.nan], [0, 0], [3, np.nan]]), metric="bray", missing="mean")
+    assert squareform(got) == pytest.approx([1 / 3, 1 / 2, 1 / 5])
+
+
 def warnings_of(cli, command):
     """But for those on how well the map fits."""
     cli(command)
