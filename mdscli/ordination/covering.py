@@ -10,7 +10,8 @@ from mdscli.workers import Workers
 
 _FAR_SHARE = 0.04  # of the landmarks are chosen for being far from the others
 _FIRST_PROBES, _SECOND_PROBES = 32, 256  # random landmarks that every row, and then every candidate, is measured to
-_ROWS_A_CANDIDATE, _FEWEST_CANDIDATES = 16, 2000
+_ROWS_A_CANDIDATE = 16
+_FINALISTS = 4000  # candidates that the far ones are taken from
 _BLOCK_CELLS = 1 << 18
 
 
@@ -31,14 +32,15 @@ def choose_landmarks(distances: Distances, count: int, rng: np.random.Generator,
     random = rng.choice(total, count - far_count, replace=False)
     gaps = _gaps(distances.subset(ALL, np.sort(random[:_FIRST_PROBES])), workers)
     others = np.delete(np.arange(total), random)
-    size = min(max(total // _ROWS_A_CANDIDATE, _FEWEST_CANDIDATES, far_count), len(others))
-    candidates = np.sort(others[np.argpartition(-gaps[others], size - 1)[:size]])
+    finalists = max(_FINALISTS, far_count)
+    candidates = others[_widest(gaps[others], max(total // _ROWS_A_CANDIDATE, finalists))]
     candidate_gaps = _gaps(distances.subset(candidates, np.sort(random[:_SECOND_PROBES])), workers)
-    far, members = _farthest_first(distances.subset(candidates, candidates), candidate_gaps, far_count)
+    widest = _widest(candidate_gaps, finalists)
+    far, members = _farthest_first(distances, candidates[widest], candidate_gaps[widest], far_count)
 
     far_masses = np.minimum(members, total / count)
     masses = np.append(np.full(len(random), (total - far_masses.sum()) / len(random)), far_masses)
-    rows = np.append(random, candidates[far])
+    rows = np.append(random, far)
     order = np.argsort(rows)
     return Landmarks(rows[order], masses[order] * count / total, gaps)
 
@@ -53,13 +55,19 @@ def _gaps(to_probes: Distances, workers: Workers) -> Floats:
     return gaps
 
 
-def _farthest_first(among: Distances, gaps: Floats, count: int) -> tuple[Ints, Ints]:
-    """Takes the row with the widest gap, `count` times. Also counts the rows that each ends up nearest to."""
+def _widest(gaps: Floats, count: int) -> Ints:
+    """The positions of up to `count` of the widest gaps, rising."""
+    count = min(count, len(gaps))
+    return np.sort(np.argpartition(-gaps, count - 1)[:count])
+
+
+def _farthest_first(distances: Distances, rows: Ints, gaps: Floats, count: int) -> tuple[Ints, Ints]:
+    """Takes the one of `rows` with the widest gap, `count` times. Also counts the rows that each ends up nearest to."""
     chosen, nearest = np.empty(count, int), np.full(len(gaps), count)
     for step in range(count):
         row = chosen[step] = gaps.argmax()
-        to_row = among.block(slice(row, row + 1), ALL)[0]
+        to_row = distances.block(rows[[row]], rows)[0]
         to_row[row] = -1  # it is never taken again
         is_nearer = to_row < gaps
         gaps[is_nearer], nearest[is_nearer] = to_row[is_nearer], step
-    return chosen, np.bincount(nearest, minlength=count)[:count]
+    return rows[chosen], np.bincount(nearest, minlength=count)[:count]

@@ -14,7 +14,8 @@ from mdscli.ordination.stress.targets import targets_for
 from mdscli.workers import Workers
 
 EXACT_UP_TO = 2000  # rows
-_BLOCKS, _BLOCK_SIDE = 32, 128  # the sample: this many blocks, each of so many rows against so many others
+_BLOCKS, _BLOCK_SHAPE = 32, (128, 128)  # the sample: this many blocks, each of so many rows against so many others
+_SHAPE_FOR_PATHS = (24, 1024)  # shortest paths cost a whole search for each row, however few the columns
 _STRATA_AN_OCTAVE = 4
 _NEARLY_PERFECT = 1e-6  # a squared stress below this has lost digits to cancellation
 
@@ -100,10 +101,11 @@ def _sample(distances: Distances, points: Floats, off_map: Floats | None, seed: 
     for sizes in (np.square(points) @ np.ones(points.shape[1]), off_map):
         if sizes is not None and (total := sizes.sum()):
             chances += sizes / total
-    draws = _stratified_draws(chances, np.random.default_rng(seed))
-    distances = distances.expecting(_BLOCKS * _BLOCK_SIDE**2)
+    height, width = _SHAPE_FOR_PATHS if distances.is_local and not distances.is_cheap else _BLOCK_SHAPE
+    draws = _stratified_draws(chances, (height, width), np.random.default_rng(seed))
+    distances = distances.expecting(_BLOCKS * height * width)
 
-    def of_block(sides: Ints) -> _Pairs:
+    def of_block(sides: tuple[Ints, Ints]) -> _Pairs:
         rows, columns = sides
         given = distances.block(rows, columns)
         given[rows[:, None] == columns] = np.nan
@@ -112,16 +114,16 @@ def _sample(distances: Distances, points: Floats, off_map: Floats | None, seed: 
             weights *= own_weights
         return _known(given, straight_lines(points[rows], points[columns]), weights)
 
-    return list(workers.map(of_block, list(draws)))
+    return list(workers.map(of_block, list(zip(*draws, strict=True))))
 
 
-def _stratified_draws(chances: Floats, rng: np.random.Generator) -> Ints:
-    """Rows of shape (blocks, 2, side). Each side has one draw from each equal slice of the chances, in rising order."""
+def _stratified_draws(chances: Floats, sizes: tuple[int, int], rng: np.random.Generator) -> list[Ints]:
+    """For each size, (blocks, size) rows. A block has one draw from each equal slice of the chances, sorted."""
     strata = (_STRATA_AN_OCTAVE * np.log2(chances / chances.min())).astype(np.uint8)
     order = np.argsort(strata, kind="stable")  # bytes sort in linear time
     cumulative = np.cumsum(chances[order])
-    quantiles = (np.arange(_BLOCK_SIDE) + rng.random((_BLOCKS, 2, _BLOCK_SIDE))) / _BLOCK_SIDE
-    return np.sort(order[np.searchsorted(cumulative, quantiles * cumulative[-1])])
+    quantiles = [(np.arange(size) + rng.random((_BLOCKS, size))) / size for size in sizes]
+    return [np.sort(order[np.searchsorted(cumulative, each * cumulative[-1])]) for each in quantiles]
 
 
 def _jackknife_error(lengths: Floats, targets: Floats, sizes: list[int]) -> float:

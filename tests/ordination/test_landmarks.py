@@ -86,3 +86,10 @@ def test_a_missing_pair_is_named_by_its_own_rows():
     for seed in range(4):
         with pytest.raises(mdscli.DataError, match="'60'"):
             mdscli.embed(square, landmarks=30, seed=seed)
+
+
+def test_isomap_holds_only_the_paths_to_landmarks():
+    angles = np.random.default_rng(0).uniform(0, 5, 5000)
+    curve = np.column_stack([np.cos(angles), np.sin(angles), np.random.default_rng(1).uniform(0, 1, 5000)])
+    result = mdscli.embed(curve, method="isomap", landmarks=50, memory="20M")
+    assert abs(np.corrcoef(xy(result.coordinates)[:, 0], angles)[0, 1]) > 0.999
