@@ -64,7 +64,9 @@ def test_the_layouts_agree(cli, page, kind):
 
 @pytest.mark.parametrize("command", re.findall(r"`mdscli (.*?)`", PAGES["from-other-tools.md"]))
 def test_the_translations(cli, command):
-    shutil.copy("data/counts.csv", "x.csv"), shutil.copy("data/plots.csv", "m.tsv")
+    copies = {"counts.csv": "x.csv", "plots.csv": "m.tsv", "gut.biom": "table.biom", "gut-tree.nwk": "tree.nwk"}
+    for sample, name in copies.items():
+        shutil.copy(f"data/{sample}", name)
     cli("distance x.csv --metric bray -o d.csv")
     assert cli.status(command) == 0, cli.err
 
