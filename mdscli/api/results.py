@@ -76,7 +76,8 @@ class Result:
         with calling(
             replace(self._options, explaining=asked.explaining, permuting=asked.permuting), self.warnings
         ) as job:
-            joins = Joins.read(asked.joining, self._options.reading.encoding, job.workers, job.log)
+            reading = self._options.reading
+            joins = Joins.read(asked.joining, reading.encoding, job.workers, job.log, reading.na)
             dataset = replace(self._dataset, rows=joins.joined_rows(self._dataset, asked.roles, job.log))
             embedding = replace(self._saved.embedding, rows=dataset.rows)
             return figure_of(embedding, dataset, self._measurement, style, job, ax)

@@ -29,6 +29,11 @@ class Option:
         return f"{text} Default: {self.default}." if self.default and not self.rule.is_flag else text
 
     def checked(self, value: Any) -> Any:
+        if not self.rule.repeats:
+            return self._parsed(value)
+        return tuple(map(self._parsed, value if isinstance(value, list | tuple) else [value]))
+
+    def _parsed(self, value: Any) -> Any:
         try:
             return self.rule.parse(value)
         except (ValueError, LookupError, TypeError, OverflowError):

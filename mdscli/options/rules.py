@@ -110,8 +110,4 @@ def choice(*names: str, aliases: Mapping[str, str] | None = None, metavar: str =
 
 def repeated(rule: Rule) -> Rule:
     """The flag may be repeated, and Python takes a list. The value is a tuple."""
-
-    def parse(values: Any) -> tuple[Any, ...]:
-        return tuple(map(rule.parse, [values] if isinstance(values, str) else values))
-
-    return replace(rule, parse=parse, annotation=f"{rule.annotation} | Sequence[{rule.annotation}]", repeats=True)
+    return replace(rule, annotation=f"{rule.annotation} | Sequence[{rule.annotation}]", repeats=True)
