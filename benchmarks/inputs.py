@@ -47,6 +47,15 @@ def counts(rows: int, columns: int) -> Path:
     return _cached(f"counts{rows}x{columns}.csv", write)
 
 
+def swiss_roll(rows: int) -> Path:
+    def write(path: Path) -> None:
+        rng = np.random.default_rng(rows)
+        angle, height = rng.uniform(1.5 * np.pi, 4.5 * np.pi, rows), rng.uniform(0, 21, rows)
+        _write_table(path, np.column_stack([angle * np.cos(angle), height, angle * np.sin(angle)]), ["roll"] * rows)
+
+    return _cached(f"roll{rows}.csv", write)
+
+
 def matrix(rows: int) -> Path:
     def write(path: Path) -> None:
         ids = [f"s{row}" for row in range(rows)]

@@ -10,8 +10,9 @@ from scipy.sparse import coo_array, csr_array
 from scipy.spatial.distance import cdist
 
 from benchmarks import checks
-from benchmarks.inputs import FOLDER, _cached, counts
+from benchmarks.inputs import FOLDER, _cached, counts, swiss_roll
 from benchmarks.races import MDSCLI, OURS, PEERS, THEIRS, Row, pcoa, race
+from benchmarks.races import PEER as USUAL
 from benchmarks.timing import best_of
 
 PEER = [sys.executable, PEERS / "distances.py"]
@@ -96,5 +97,6 @@ JOBS: dict[str, Callable[[], Row]] = {
     "sparse-bray": lambda: race(biom(), "embed --metric bray", [*PEER, "sparse_bray"], 10, checks.same_map),
     "unifrac": lambda: unifrac("unifrac", "unweighted", 6),
     "normalized-unifrac": lambda: unifrac("normalized-unifrac", "weighted_normalized", 15),
+    "isomap": lambda: race(swiss_roll(10_000), "embed --method isomap", [*USUAL, "isomap"], 4, checks.same_map, 0.5),
     "python-distance": in_python,
 }

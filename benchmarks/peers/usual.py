@@ -43,6 +43,13 @@ def pca(source: str, output: str) -> None:
     _write(output, PCA(2).fit_transform(values), labels)
 
 
+def isomap(source: str, output: str) -> None:
+    from sklearn.manifold import Isomap
+
+    values, labels = _table(source)
+    _write(output, Isomap(n_neighbors=10).fit_transform(values), labels)
+
+
 def _pcoa(source: str, output: str, metric: str, method: str) -> None:
     from scipy.spatial.distance import pdist
     from skbio import DistanceMatrix
