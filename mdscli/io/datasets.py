@@ -38,7 +38,9 @@ def read_dataset(data: object, options: Options, workers: Workers, log: Log) -> 
         return joins.applied(matrix, options.roles, workers.memory, log)
     if reading.transpose is None:
         refuse_samples_in_columns(sheet)
-    table = joins.applied(as_table(sheet, roles, log, matrices.from_ == "table"), options.roles, workers.memory, log)
+    with joins.adding_its_columns():
+        table = as_table(sheet, roles, log, matrices.from_ == "table")
+    table = joins.applied(table, options.roles, workers.memory, log)
     # The values are judged last, as --where is one way to leave out a faulty row or a total.
     table = at_rank(with_only_numbers(table), roles.rank, log)
     refuse_total_rows(table, roles, options)

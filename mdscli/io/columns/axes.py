@@ -22,7 +22,8 @@ def axis_columns(names: Sequence[str] | None) -> list[int]:
 
 def is_own_map(names: Sequence[str] | None) -> bool:
     """As mdscli writes it: the id, then the axes. Another program may have moved the columns."""
-    return axis_columns(names)[:1] == [1]
+    axes = axis_columns(names)
+    return axes[:1] == [1] and 0 not in axes
 
 
 def foreign_axes(names: Sequence[str] | None) -> list[list[int]]:

@@ -18,6 +18,11 @@ class KnownHeader(NamedTuple):
         return self.start.count(",") + 1
 
 
+_QUALTRICS = (
+    "StartDate,EndDate,Status,IPAddress,Progress,Duration (in seconds),Finished,RecordedDate,ResponseId,"
+    "RecipientLastName,RecipientFirstName,RecipientEmail,ExternalReference,LocationLatitude,LocationLongitude,"
+    "DistributionChannel,UserLanguage"
+)
 # Where one start begins another, the longer comes first.
 KNOWN_HEADERS = (
     KnownHeader("mothur", "label,Group,numOtus", 1),
@@ -38,6 +43,7 @@ KNOWN_HEADERS = (
     KnownHeader("PLINK", "FID,IID,SID", 1),
     KnownHeader("PLINK", "FID,IID", 1),
     KnownHeader("PLINK", "IID", 0),
+    KnownHeader("Qualtrics", _QUALTRICS, 8),
 )
 _LONGEST = max(header.width for header in KNOWN_HEADERS)
 

@@ -28,6 +28,8 @@ ROUNDING = 0.99  # a printed parent may fall a little short of its child
 def at_rank(table: Table, rank: str | None, log: Log) -> Table:
     """Nested ranks count each read once at every rank, so one is picked. Other lineages are summed up to it."""
     is_nested = _is_nested(table)
+    if is_nested and _is_stratified(table.features):
+        return _without_strata(table, rank, log)
     if rank is None:
         if is_nested:
             ranks = _ranks_present(list(map(_lineage, table.features)))
@@ -70,6 +72,21 @@ def _is_nested(table: Table) -> bool:
     parent_places, child_places = np.array(pairs).T
     sizes: Floats = np.nan_to_num(table.values.sum(axis=0))
     return bool((sizes >= ROUNDING * np.bincount(parent_places, sizes[child_places], len(sizes))).all())
+
+
+def _is_stratified(names: list[str]) -> bool:
+    """HUMAnN lists each function, which is no taxon, and then each taxon's share of it: PWY-1|g__Escherichia."""
+    splits = [name.split("|") for name in names if "|" in name]
+    return not any(_PREFIX.match(parts[0]) for parts in splits) and any(_PREFIX.match(parts[1]) for parts in splits)
+
+
+def _without_strata(table: Table, rank: str | None, log: Log) -> Table:
+    if rank is not None:
+        raise UsageError(f"--rank: {table.sheet.source} holds functions, not taxa")
+    kept = [place for place, name in enumerate(table.features) if "|" not in name]
+    strata = [name for name in table.features if "|" in name]
+    log.warnings.append(f"not measured, as each is one taxon's share of another feature: {listed(strata, 3)}")
+    return replace(table, values=table.values[:, kept], features=[table.features[place] for place in kept])
 
 
 def _lineage_texts(table: Table) -> Sequence[str]:

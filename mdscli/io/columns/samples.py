@@ -9,21 +9,18 @@ from mdscli.errors import DataError, listed, quoted
 from mdscli.io.columns import patterns
 from mdscli.io.columns.axes import axis_columns, foreign_axes
 from mdscli.io.columns.bookkeeping import find_bookkeeping
+from mdscli.io.columns.feature_rows import find_feature_column, some_cells
 from mdscli.io.columns.headers import known_header, with_implied_header
 from mdscli.io.columns.names import as_typed, listed_columns, numbered_alike, positional_names
-from mdscli.io.columns.vocabulary import UBIQUITOUS_GENE, Named, mostly_genes_or_taxa, named_like_id, named_like_key
+from mdscli.io.columns.vocabulary import Named, named_like_key
 from mdscli.io.transposing import transposed
-from mdscli.model.arrays import Floats
 from mdscli.model.log import Log
 from mdscli.model.sheet import Sheet
 from mdscli.options import Roles
 from mdscli.options.roles import RANKS
 from mdscli.options.rules import ColumnNames
 
-MOST = 0.8  # of the ids or names must fit a pattern
 UNEVENNESS = 0.3  # of an instrument's steps
-CELLS_TO_JUDGE = 200
-FEWEST_ZEROS = 0.1  # of the cells in a table of abundances
 
 
 def with_samples_in_rows(sheet: Sheet, transpose: bool | None, roles: Roles, log: Log) -> tuple[Sheet, Roles]:
@@ -31,7 +28,7 @@ def with_samples_in_rows(sheet: Sheet, transpose: bool | None, roles: Roles, log
     sheet = with_implied_header(sheet)
     if transpose is None or sheet.features is not None:  # a format that settles the features has settled this too
         return sheet, roles
-    feature_column = _feature_column(sheet)
+    feature_column = find_feature_column(sheet)
     if transpose:
         return _transposed(sheet, feature_column, roles, log)
     return sheet, roles if feature_column is None else _for_genes_in_rows(sheet, feature_column, roles, log)
@@ -48,7 +45,7 @@ def _for_genes_in_rows(sheet: Sheet, feature_column: int, roles: Roles, log: Log
             sheet, names, sorted({*columns} - {feature_column, *_in_header(sheet, roles.exclude)}), roles, log
         )
     # Rows of nested ranks sum up each other, and the user has asked to map them.
-    is_nested = any("|" in cell for cell in _some_cells(sheet, feature_column))
+    is_nested = any("|" in cell for cell in some_cells(sheet, feature_column))
     return replace(roles, reserved=(*roles.reserved, *annotation), no_totals=roles.no_totals or is_nested)
 
 
@@ -64,57 +61,10 @@ def refuse_samples_in_columns(sheet: Sheet) -> None:
 
 def column_of_genes_or_taxa(sheet: Sheet) -> int | None:
     """The column that names the rows, if they are plainly such and have samples beside them, and no coordinates."""
-    column = _feature_column(sheet)
+    column = find_feature_column(sheet)
     if column is None or axis_columns(sheet.names) or foreign_axes(sheet.names):
         return None
     return column if len(_samples(sheet, column, is_plain=True)) > 1 else None
-
-
-def _feature_column(sheet: Sheet) -> int | None:
-    """The column that names the rows, if they are plainly genes or taxa."""
-    if sheet.bare or sheet.features is not None or sheet.vectors or sheet.width < 2:
-        return None
-    if header := known_header(sheet.names):
-        return header.id_column if header.samples_in_columns else None
-    column = 1 if patterns.counts_rows(sheet.column(0)) and 1 in sheet.text_columns else 0
-    name, cells = sheet.names[column] if sheet.names else "", _some_cells(sheet, column)
-    if named_like_key(name) and not named_like_id(name) and not Named.FEATURES.fits(name):
-        return None  # a customer_id may be a hash too
-    if mostly_genes_or_taxa(cells, MOST):
-        return column
-    if not patterns.hardly_repeats(cells):
-        return None
-    if Named.FEATURES.fits(name):
-        return column
-    if column not in sheet.text_columns:
-        return None
-    symbols = sheet.text(column)
-    return column if any(gene in symbols for gene in UBIQUITOUS_GENE) or _heads_samples(sheet, column) else None
-
-
-def _heads_samples(sheet: Sheet, column: int) -> bool:
-    """Whether the columns after this one are named like samples or, beside species, are sites or hold abundances."""
-    others = range(column + 1, min(sheet.width, CELLS_TO_JUDGE))
-    if sheet.names is None or not others:
-        return False
-    names = [sheet.names[other] for other in others]
-
-    def mostly(kind: Named) -> bool:
-        return sum(map(kind.fits, names)) >= MOST * len(names)
-
-    if not Named.PERHAPS_FEATURES.fits(sheet.names[column]):
-        return mostly(Named.SAMPLE)
-    return mostly(Named.SAMPLE) or mostly(Named.SITE) or _are_abundances(sheet.head(CELLS_TO_JUDGE).dense(others))
-
-
-def _are_abundances(values: Floats) -> bool:
-    """Most samples lack some species. Traits are seldom zero, unless they are 0 or 1."""
-    has_zeros = (values == 0).any(axis=0) & (values > 1).any(axis=0)
-    return bool(has_zeros.mean() >= MOST and (values == 0).mean() >= FEWEST_ZEROS and not (values < 0).any())
-
-
-def _some_cells(sheet: Sheet, column: int) -> list[str]:
-    return sheet.take(np.arange(0, sheet.height, sheet.height // CELLS_TO_JUDGE + 1)).text(column)
 
 
 def _transposed(sheet: Sheet, feature_column: int | None, roles: Roles, log: Log) -> tuple[Sheet, Roles]:

@@ -107,7 +107,7 @@ _BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_.:/()\[\]-]+")
 SUMMARY_HINT = re.compile(f"{_SUM}|{_MEAN}|sd|std|计|計")
 # The ids that databases and pipelines give to genes and taxa.
 _FEATURE_ID = re.compile(
-    r"(?i:(asv|z?otu|gene|peak)[ _.-]?\d+)|ENS[A-Z]*[GTP]\d{6,}.*|[NX][MR]_\d{6,}.*|FBgn\d+|WBGene\d+|AT[1-5]G\d{5}.*|"
+    r"(?i:(asv|z?otu|gene)[ _.-]?\d+)|ENS[A-Z]*[GTP]\d{6,}.*|[NX][MR]_\d{6,}.*|FBgn\d+|WBGene\d+|AT[1-5]G\d{5}.*|"
     r"\d+(_[a-z])?_at|cg\d{8}|K\d{5}|\w{3}-(miR|let)-.*|[0-9a-f]{32}|[ACGT]{50,}|([dk]|sk|D_0)__.*|"
     r"rs\d{3,}(_[ACGT])?|TRINITY_.*|(EC|GO):\d.*"
 )

@@ -28,6 +28,7 @@ from mdscli.options import Matrices, Roles
 # PLINK's DST and PI_HAT are shares of alleles that two people have in common.
 _SIMILARITY = re.compile(r"(?i:similarity|sim|ani|aai|p?ident(ity)?|kinship|correlation|pi hat)|DST")
 _DISTANCE = re.compile(r"(?i)dist|dissim")
+SELF_KINSHIP = 0.5  # of anyone who is not inbred
 
 
 def pair_matrix(sheet: Sheet, options: Matrices, roles: Roles, budget: int, log: Log) -> Matrix | None:
@@ -44,7 +45,8 @@ def pair_matrix(sheet: Sheet, options: Matrices, roles: Roles, budget: int, log:
     if options.similarity is None and _names_a_similarity(names[columns.value]):
         raise DataError(
             f"{sheet.source}: the column {quoted(names[columns.value])} is named like a similarity. Convert it with "
-            f"{_conversion_advice(sheet, columns.value, ends)}, or take it as a distance with --similarity none"
+            f"{_conversion_advice(sheet, columns.value, names[columns.value], ends)}, "
+            "or take it as a distance with --similarity none"
         )
     log.notes.append(f"pairs in {', '.join(names[column] for column in columns if column is not None)}")
     values, weights = pair_matrices(sheet, columns, ends, options, budget, log)
@@ -106,7 +108,7 @@ def _which_columns(sheet: Sheet, names: list[str], first: int, second: int, ends
     if not options.average and repeats_differ(ends, sheet.column(value)):
         advice += " --average"
     if options.similarity is None and _names_a_similarity(names[value]):
-        advice += " " + _conversion_advice(sheet, value, ends)
+        advice += " " + _conversion_advice(sheet, value, names[value], ends)
     elif PairColumns(first, second, value) == usual_columns(sheet):
         advice += " (or --from pairs)"
     others = [names[column] for column in value_columns(sheet, first, second) if column != value]
@@ -123,9 +125,12 @@ def _names_a_similarity(name: str) -> bool:
     return not _DISTANCE.search(name) and any(map(_SIMILARITY.fullmatch, [words, *words.split()]))
 
 
-def _conversion_advice(sheet: Sheet, column: int, ends: Ends) -> str:
+def _conversion_advice(sheet: Sheet, column: int, name: str, ends: Ends) -> str:
     values = np.nan_to_num(sheet.column(column))
     if values[ends.is_self].any():
         return "--similarity linear"
-    own = likely_self_similarity(values.max())
-    return f"--similarity linear --self-similarity {own}" + ("" if own in ("1", "100") else " (the top of its scale)")
+    is_kinship = "kinship" in name.lower() and values.max() <= SELF_KINSHIP
+    own = str(SELF_KINSHIP) if is_kinship else likely_self_similarity(values.max())
+    return f"--similarity linear --self-similarity {own}" + (
+        "" if is_kinship or own in ("1", "100") else " (the top of its scale)"
+    )

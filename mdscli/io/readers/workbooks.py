@@ -112,5 +112,5 @@ def _settle_errors(cells: Cells, source: str, request: Request) -> None:
                     faults.setdefault(error.value, f"cell {column_letters(column + 1)}{row + 1}")
     if faults:
         error_text, place = next(iter(faults.items()))
-        advice = "" if request.expected.only_text else f", or take such cells as missing with --na '{','.join(faults)}'"
-        raise DataError(f"{source}: {place} holds the error {error_text}. Correct it{advice}")
+        advice = f"or take such cells as missing with --na '{','.join(faults)}'"
+        raise DataError(f"{source}: {place} holds the error {error_text}. Correct it, {advice}")

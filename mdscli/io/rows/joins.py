@@ -1,10 +1,11 @@
 """Ids, labels, metadata and --where, in the order in which every command applies them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
-from mdscli.errors import UsageError, quoted
+from mdscli.errors import UsageError, listed, quoted
 from mdscli.io.columns.names import free_name, listed_columns
 from mdscli.io.rows.lists import read_ids, with_ids, with_labels
 from mdscli.io.rows.metadata import Metadata, joined, read_metadata
@@ -50,6 +51,17 @@ class Joins:
             roles = replace(roles, id=None, given=roles.given - {"id"}, reserved=(*roles.reserved, id_name))
         excluded = filter(None, map(self._in_metadata, listed_columns((), roles.exclude)))
         return replace(roles, found_elsewhere=frozenset(map(str.casefold, excluded)))
+
+    @contextmanager
+    def adding_its_columns(self) -> Iterator[None]:
+        """To an error about the input's columns, since the name that was meant may be one of the metadata's."""
+        try:
+            yield
+        except UsageError as error:
+            if self.metadata is None:
+                raise
+            names = listed(list(self.metadata.columns), 20)
+            raise UsageError(f"{error}. In {self.metadata.source}, and never features: {names}") from error
 
     def applied(self, dataset: Data, roles: Roles, budget: int, log: Log) -> Data:
         return selected(replace(dataset, rows=self.joined_rows(dataset, roles, log)), self.options.where, budget, log)

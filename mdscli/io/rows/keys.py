@@ -42,18 +42,20 @@ _RESPELLINGS: dict[Callable[[str], str], str] = {
 def match_ids(ids: list[str], keys: list[str], source: str) -> tuple[Ints, str]:
     """The row of `keys` for each id, or -1; and a remark on how they were matched.
 
-    Another spelling counts only if it matches every id with one row, and keeps the matches that there are as written.
+    Another spelling counts only if it matches every id with one row. It is tried if none matches as written, or if
+    those that do not are numbers: 10 matches where 09 does not.
     """
     ids, keys = text_keys(ids), text_keys(keys)
     wanted = set(ids)
     used = [row for row, key in enumerate(keys) if key and key in wanted]  # the others may repeat
     matches = np.append(used, -1).astype(int)[Rows(len(used), [keys[row] for row in used]).find(ids, source)]
-    if (matches >= 0).all():
+    absent = [ids[row] for row in np.flatnonzero(matches < 0)]
+    if not absent or (len(absent) < len(ids) and not all(map(_WHOLE_NUMBER.fullmatch, absent))):
         return matches, ""
     for respell, remark in _RESPELLINGS.items():
         for new_ids, new_keys in product((ids, list(map(respell, ids))), (keys, list(map(respell, keys)))):
             found = _one_to_one(new_ids, new_keys)
-            if found is not None and ((matches < 0) | (matches == found)).all():
+            if found is not None:
                 return found, remark
     return matches, ""
 

@@ -70,6 +70,8 @@ def joined(rows: Rows, source: str, metadata: Metadata, log: Log) -> Rows:
         raise _no_match(rows, metadata, key)
     _refuse_shifted_numbers(rows, source, matches, metadata.columns[key].cells, metadata.source)
     if absent := rows.ids_of(np.flatnonzero(matches < 0)):
+        if key in absent:
+            raise DataError(f"{metadata.source} starts with the id {quoted(key)}. Add a header that names its columns")
         log.warnings.append(f"{metadata.source} lacks {counted(len(absent), 'id')}: {listed(absent)}")
     columns = {name: column.take(matches) for name, column in metadata.columns.items() if name != key}
     log.summary["metadata"] = f"{metadata.source}: {counted(len(columns), 'column')}, joined on {quoted(key)}{remark}"

@@ -6,6 +6,7 @@ import pytest
 from support import blobs, write, xy
 
 import mdscli
+from mdscli.io.columns.headers import KNOWN_HEADERS
 from mdscli.io.columns.names import column_names
 from mdscli.io.datasets import read_dataset
 from mdscli.model.log import Log
@@ -256,3 +257,13 @@ def test_a_piped_map_takes_no_serial_number_as_its_label(cli):
     out, fit = cli.embed("map.csv")
     assert fit["label"] is None
     assert xy(out) == pytest.approx(xy(pd.read_csv("map.csv")), abs=1e-6)
+
+
+def test_a_map_whose_columns_were_moved_keeps_its_ids():
+    assert table(saved({"MDS2": Y, "MDS1": X, "sample": NAMES})).rows.ids == NAMES
+
+
+def test_a_survey_export_is_measured_by_its_answers():
+    names = next(header.start for header in KNOWN_HEADERS if header.tool == "Qualtrics").split(",")
+    found = table(saved(dict.fromkeys(names, Z) | {"ResponseId": NAMES, "Q1": X, "Q2": Y}))
+    assert (found.rows.ids, found.features) == (NAMES, ["Q1", "Q2"])

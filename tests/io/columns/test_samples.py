@@ -191,3 +191,13 @@ def test_new_sparse_samples_land_where_dense_ones_do(cli, options):
     cli(f"embed {saved({'': ASVS}, samples=old)} --transpose {options} --save dense.map")
     wanted = xy(cli.table(f"project dense.map {saved({'': ASVS}, samples=new)} --transpose"))
     assert xy(cli.table(f"project sparse.map {biom('new.biom', [5, 2, 1, 4])}")) == pytest.approx(wanted, abs=1e-6)
+
+
+def test_functions_are_measured_without_their_shares_by_taxon(cli):
+    wholes = SAMPLES.set_axis([f"PWY-{row}" for row in range(6)])
+    shares = [
+        (wholes / 2).rename(lambda name, taxon=taxon: f"{name}|{taxon}") for taxon in ("g__A.s__a", "unclassified")
+    ]
+    pd.concat([wholes, *shares]).sort_index().to_csv("t.tsv", sep="\t", index_label="# Pathway")
+    assert cli.square("t.tsv --transpose") == distances(COUNTS)
+    assert "PWY-0|g__A.s__a" in cli.err

@@ -190,3 +190,8 @@ def test_a_bad_weight_is_named(cli, weight):
 def test_options_that_cannot_apply(cli, arguments, word):
     weighted()
     cli.refuses(f"embed {arguments}", word, status=2)
+
+
+def test_kinship_with_oneself_is_a_half(cli):
+    write("k.csv", "ID1,ID2,Kinship\na,b,0.25\na,c,0.1\nb,c,0\n")
+    cli.refuses("embed k.csv", "--self-similarity 0.5")

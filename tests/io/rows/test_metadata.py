@@ -127,3 +127,19 @@ def test_a_dataframe_is_joined_by_its_index():
     frame = pd.DataFrame(blobs(3, 2), list("abc"), ["x", "y"])
     metadata = pd.DataFrame({"site": ["fen", "bog", "sea"]}, list("cab"))
     assert list(mdscli.embed(frame, metadata=metadata).coordinates.site) == ["bog", "sea", "fen"]
+
+
+def test_metadata_needs_a_header(cli):
+    write("m.txt", "a\tbog\nb\tbog\nc\tfen\n")
+    cli.refuses(f"embed {write('t.csv', TABLE)} --metadata m.txt", "header")
+
+
+def test_an_unknown_name_lists_the_columns_of_both_files(cli):
+    write("m.csv", "id,site\na,bog\nb,bog\nc,fen\n")
+    cli.refuses(f"embed {write('t.csv', TABLE)} --metadata m.csv --label sight", "x, y", "site", status=2)
+
+
+def test_an_error_cell_may_be_taken_as_missing(cli):
+    pd.DataFrame({"id": list("abc"), "depth": [1, "#DIV/0!", 3]}).to_excel("m.xlsx", index=False, engine="openpyxl")
+    cli.refuses(f"embed {write('t.csv', TABLE)} --metadata m.xlsx", "--na '#DIV/0!'")
+    assert list(cli.table("embed t.csv --metadata m.xlsx --na '#DIV/0!' --where 'depth>0' -k 1").id) == ["a", "c"]
