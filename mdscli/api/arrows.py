@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from mdscli.api.job import Job
-from mdscli.api.study import Study, p_text, runner_of
-from mdscli.api.terms import columns_named
+from mdscli.api.study import Study, runner_of
+from mdscli.api.terms import columns_named, flaw_in_numbers
+from mdscli.api.wording import p_text
 from mdscli.distances.rows import dense
 from mdscli.errors import DataError, UsageError, listed, quoted
 from mdscli.model.arrays import Floats, Ints
@@ -23,6 +24,8 @@ _MOST_SHOWN = 6  # arrows in the summary
 def arrow_columns(dataset: Dataset, job: Job) -> list[Column]:
     columns = columns_named(dataset, job.options.explaining.arrows, "--arrows")
     for column in columns:
+        if flaw := flaw_in_numbers(column):
+            raise DataError(f"--arrows needs only numbers. {quoted(column.name)} {flaw}. Correct or empty those cells")
         if column.numbers is None or column.kind == "categorical":
             held = listed(column.levels.labels, 4) or "no values"
             raise UsageError(

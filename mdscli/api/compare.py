@@ -1,7 +1,8 @@
 """How well two matrices, tables or maps agree."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -10,7 +11,9 @@ from mdscli.api.analysis import distances_to_test, require_few_pairs
 from mdscli.api.job import Job, naming
 from mdscli.api.matching import Input, read_both
 from mdscli.api.measure import Measurement
-from mdscli.api.study import SIGNIFICANT, Study, p_text, runner_of
+from mdscli.api.study import SIGNIFICANT, Study, runner_of
+from mdscli.api.terms import column_if_any
+from mdscli.api.wording import distances_text, p_text
 from mdscli.distances.blocks import Distances, stored_if_it_fits
 from mdscli.distances.rows import dense
 from mdscli.errors import DataError, counted
@@ -39,6 +42,11 @@ class Finding(NamedTuple):
     p: float = math.nan
     rounded: str = ""  # to the digits that an estimate deserves
 
+    @property
+    def text(self) -> str:
+        value = self.rounded or f"{self.statistic:z.3f}"
+        return value if math.isnan(self.p) else f"{value}, {p_text(self.p)}"
+
 
 @dataclass(frozen=True)
 class Side:
@@ -48,6 +56,7 @@ class Side:
     rows: Ints
     distances: Distances
     points: Floats | None  # if it is a map
+    name: str  # of its distances, in a sentence
 
     @classmethod
     def of(cls, given: Input, measurement: Measurement, rows: Ints, job: Job) -> Self:
@@ -55,7 +64,8 @@ class Side:
         points = dense(given.dataset.values)[rows] if given.is_map else None
         if not distances.is_cheap and 8 * len(rows) ** 2 <= _SHARE_TO_STORE * job.workers.memory:
             distances = stored_if_it_fits(distances, job.workers)
-        return cls(given.dataset, rows, distances, points)
+        name = f"the map in {given.source}" if given.is_map else distances_text(measurement, given.measuring)
+        return cls(given.dataset, rows, distances, points, name)
 
 
 def compare_table(first: object, second: object, options: Comparing, job: Job) -> "DataFrame":
@@ -80,7 +90,7 @@ def compare_table(first: object, second: object, options: Comparing, job: Job) -
         findings += _scores(a.distances, b.points, job)
     elif a.points is not None:
         findings += _scores(b.distances, a.points, job)
-    job.log.summary["result"] = _sentence(findings, options.correlation, study, runner.permutations)
+    job.log.summary["result"] = _sentence(findings, (a, b), options.correlation, study, runner.permutations)
     rows = [(finding.test, count, finding.statistic, finding.p) for finding in findings]
     return pd.DataFrame(rows, columns=["test", "n", "statistic", "p"])
 
@@ -92,12 +102,23 @@ def _sides(first: object, second: object, job: Job) -> tuple[Side, Side, Study]:
     job.log.warnings += [*a.warnings, *b.warnings]
 
     rows = measured_a.kept[np.isin(partners[measured_a.kept], measured_b.kept)]
-    study = Study.of(a.dataset, rows, [], job)
+    study = Study.of(_with_strata(a.dataset, b.dataset, partners, job), rows, [], job)
     count = len(study.rows)
     if count < FEWEST_ROWS:
         raise DataError(f"{a.source} and {b.source} share {counted(count, 'usable row')}; a test needs three")
     require_few_pairs(count, "Compare fewer with --where")
     return Side.of(a, measured_a, study.rows, job), Side.of(b, measured_b, partners[study.rows], job), study
+
+
+def _with_strata(first: Dataset, second: Dataset, partners: Ints, job: Job) -> Dataset:
+    """The first input, with the second's column for --strata if only that has it. A matrix has no columns to name."""
+    wanted = job.options.permuting.strata
+    if wanted is None or column_if_any(first, wanted) is not None:
+        return first
+    if (column := column_if_any(second, wanted)) is None:
+        return first
+    column = column.take(partners)
+    return replace(first, rows=replace(first.rows, metadata={**first.rows.metadata, column.name: column}))
 
 
 def _standardised(side: Side, correlation: str, job: Job) -> Standardised:
@@ -129,14 +150,16 @@ def _scores(distances: Distances, points: Floats, job: Job) -> list[Finding]:
     ]
 
 
-def _sentence(findings: list[Finding], correlation: str, study: Study, permutations: int) -> str:
-    symbols = {"mantel": f"{correlation.title()}'s r", "procrustes": "Procrustes m²"}
-    parts = []
-    for finding in findings:
-        value = finding.rounded or f"{finding.statistic:.3f}"
-        p = "" if math.isnan(finding.p) else f", {p_text(finding.p)}"
-        parts.append(f"{symbols.get(finding.test, finding.test)} = {value}{p}")
+def _sentence(findings: list[Finding], sides: Sequence[Side], correlation: str, study: Study, permutations: int) -> str:
+    """The test in one sentence that a paper could quote, and what else was found in another."""
     setting = f"n = {len(study.rows):,}"
     if permutations:
         setting += f"; {counted(permutations, 'permutation')} {study.permuted(study.rows)}"
-    return f"A Mantel test ({setting}) gave {'; '.join(parts)}."
+    between = " and ".join(side.name for side in sides)
+    mantel_test, *others = findings
+    text = f"A Mantel test between {between} ({setting}) gave {correlation.title()}'s r = {mantel_test.text}."
+    if len(others) == 1:
+        return f"{text} A Procrustes test gave m² = {others[0].text}."
+    if others:
+        text += f" The map has {', '.join(f'{score.test} = {score.text}' for score in others)}."
+    return text

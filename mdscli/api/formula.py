@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
+from mdscli.api.terms import column_if_any
 from mdscli.errors import UsageError, quoted
 from mdscli.model.column import Column
 from mdscli.model.datasets import Dataset
 
 _TOKEN = re.compile(r"`[^`]*`|[+:*]|[^+:*`]+|`")
 _SIGNS = ("+", ":", "*")
-_OTHER_SIGNS = re.compile(r"[()~/^|]")  # as R's formulas have
+_OTHER_SIGNS = re.compile(r"[()~/^|,]")  # as R's formulas and lists of columns have
 _MOST_PIECES = 6  # that one name without backticks may be cut into by signs
 _MOST_CROSSED = 6  # a * b * ... has 2ⁿ − 1 terms
 _BACKTICKS = "Put each name between backticks, as in '`C:N` + site'"
@@ -58,7 +59,8 @@ class Formula:
 
     def _columns(self, dataset: Dataset) -> list[tuple[Column, str]]:
         """Each column, with the sign that follows it. The last is followed by +."""
-        existing = {name: column for name in self.possible_names if (column := _column(dataset, name)) is not None}
+        columns = {name: column_if_any(dataset, name) for name in self.possible_names}
+        existing = {name: column for name, column in columns.items() if column is not None}
         found, start = [], 0
         while start < len(self._pieces):
             last, name = next(((last, name) for last, name in self._names_from(start) if name in existing), (start, ""))
@@ -80,13 +82,6 @@ class Formula:
 def _unquoted(piece: str) -> str:
     name = piece.strip()
     return name[1:-1] if re.fullmatch("`[^`]*`", name) else name
-
-
-def _column(dataset: Dataset, name: str) -> Column | None:
-    try:
-        return dataset.column(name, "--terms")
-    except UsageError:
-        return None
 
 
 def _expanded(crossed: list[list[Column]]) -> Iterator[tuple[Column, ...]]:

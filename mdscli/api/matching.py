@@ -53,6 +53,10 @@ class Input:
         """Each says which input it is about."""
         return [text if self.source in text else f"{self.source}: {text}" for text in self.job.log.warnings]
 
+    @property
+    def measuring(self) -> Measuring:
+        return self.job.options.measuring if self.is_table else Measuring()
+
     def measured(self) -> Measurement:
         options = self.job.options
         if self.is_table:
@@ -65,7 +69,8 @@ def read_both(first: object, second: object, job: Job) -> tuple[Input, Input, In
     """The two inputs, and for each row of the first the row of the second that has its id, or -1."""
     inputs = [_read(data, job) for data in (first, second)]
     _refuse_unused(inputs, job.options)
-    joins = Joins.read(job.options.joining, job.options.reading.encoding, job.workers, job.log)
+    reading = job.options.reading
+    joins = Joins.read(job.options.joining, reading.encoding, job.workers, job.log, reading.na)
     if joins.ids is not None:
         if all(each.dataset.rows.given_ids for each in inputs):
             raise UsageError("--ids is for a file without names, and both inputs have their own")

@@ -11,13 +11,21 @@ from mdscli.api.analysis import Analysis
 from mdscli.api.formula import Formula
 from mdscli.api.job import Job
 from mdscli.api.measure import Measurement, measure, read
-from mdscli.api.study import Study, p_text
-from mdscli.api.terms import columns_named, described, factor_of, require_among, testable_model, variable_of
+from mdscli.api.study import Study
+from mdscli.api.terms import (
+    columns_named,
+    described,
+    factor_of,
+    require_among,
+    spelling_cautions,
+    testable_model,
+    variable_of,
+)
+from mdscli.api.wording import distances_text, p_text, r2_text
 from mdscli.errors import UsageError, counted, listed, quoted
 from mdscli.model.column import Column
 from mdscli.model.datasets import Dataset
 from mdscli.model.explanation import GroupTest
-from mdscli.model.metric_names import metric_name
 from mdscli.options.testing import Testing
 from mdscli.stats.models import Model, Term, Variable
 from mdscli.stats.permanova import Anova, Line
@@ -65,6 +73,7 @@ def group_test(measurement: Measurement, column: Column, job: Job) -> GroupTest:
     """PERMANOVA of one column's values as groups, for a figure. It warns if they differ in spread."""
     study = Study.of(measurement.dataset, measurement.kept, [column], job)
     factor = factor_of(column, study.rows)
+    job.log.warnings += spelling_cautions(factor)
     model = testable_model([Term((factor,))], "terms", study, job)
     analysis = Analysis.of(measurement, study, job, needs_axes=False)
     anova = analysis.anova(model)
@@ -72,7 +81,7 @@ def group_test(measurement: Measurement, column: Column, job: Job) -> GroupTest:
     _summarise(anova, model, "terms", study, measurement, job)
 
     line, permutations = anova.effects[0], job.options.permuting.permutations
-    caption = f"PERMANOVA by {column.name}: R² = {_r2_text(line.r2)}"
+    caption = f"PERMANOVA by {column.name}: {r2_text(line.r2)}"
     if permutations:
         how = f" {study.permuted(model.terms[0].cells)}" if study.strata or study.subject else ""
         caption += f", {p_text(line.p)} ({counted(permutations, 'permutation')}{how})"
@@ -96,6 +105,7 @@ def _variables(columns: Sequence[Column], options: Testing, study: Study, job: J
     for column in columns:
         if column.is_feature:
             job.log.warnings.append(f"{quoted(column.name)} is one of the features, so its effect on them is built in")
+        job.log.warnings += spelling_cautions(variables[column.name])
     job.log.summary["terms"] = ", ".join(map(described, variables.values()))
     return variables
 
@@ -114,18 +124,12 @@ def _summarise(anova: Anova, model: Model, by: str, study: Study, measurement: M
     findings = []
     for line in anova.effects:
         p = f", {p_text(line.p)}" if permutations else ""
-        findings.append(
-            f"F({line.df}, {anova.residual.df}) = {line.f:.2f}, R² = {_r2_text(line.r2)}{p} for {line.term}"
-        )
-    distances = _distance_name(measurement, job)
+        findings.append(f"F({line.df}, {anova.residual.df}) = {line.f:.2f}, {r2_text(line.r2)}{p} for {line.term}")
+    distances = distances_text(measurement, job.options.measuring)
     job.log.summary["result"] = f"PERMANOVA on {distances} ({'; '.join(setting)}) gave {'; '.join(findings)}."
     tested = [effect.term for effect in model.effects]
     if untested := [term.name for term in model.terms if term not in tested]:
         job.log.summary["untested"] = f"{listed(untested)}, which an interaction holds; --by terms tests every term"
-
-
-def _r2_text(r2: float) -> str:
-    return f"{r2:.3f}" if abs(r2) >= 0.001 else f"{r2:.1g}"
 
 
 def _schemes(model: Model, study: Study) -> str:
@@ -135,13 +139,3 @@ def _schemes(model: Model, study: Study) -> str:
     if len(names) == 1:
         return next(iter(names))
     return ", and ".join(f"{scheme} for {' and '.join(terms)}" for scheme, terms in names.items())
-
-
-def _distance_name(measurement: Measurement, job: Job) -> str:
-    recipe = measurement.recipe
-    source = measurement.dataset.sheet.source
-    name = f"the distances in {source}" if recipe.metric is None else f"{metric_name(recipe.metric)} distances"
-    steps = [*([f"rarefying to {recipe.depth:,}"] if recipe.depth else []), *job.options.measuring.transform]
-    if steps:
-        name += f" after {' and '.join(steps)}"
-    return f"shortest paths through {recipe.neighbors} neighbours by {name}" if recipe.neighbors else name

@@ -26,10 +26,6 @@ def runner_of(job: Job) -> Runner:
     return Runner(permutations, job.options.running.seed, job.workers)
 
 
-def p_text(p: float) -> str:
-    return f"p = {np.format_float_positional(p, 3, fractional=False, trim='-')}"
-
-
 @dataclass(frozen=True)
 class Study:
     dataset: Dataset

@@ -13,7 +13,7 @@ from mdscli.memory import require_memory
 from mdscli.model.arrays import Ints
 from mdscli.model.column import Column
 from mdscli.model.datasets import Dataset
-from mdscli.options.rules import ColumnNames
+from mdscli.options.rules import ColumnName, ColumnNames
 from mdscli.stats.models import Effect, Model, Term, Variable, span_of
 from mdscli.stats.repeated import MovingTerm
 from mdscli.stats.schemes import Design
@@ -27,6 +27,13 @@ def columns_named(dataset: Dataset, wanted: ColumnNames, option: str) -> list[Co
     """Columns of the input or its metadata: names, positions and ranges, in a list or between commas."""
     names = list(dict.fromkeys([*dataset.names, dataset.rows.id_name, *dataset.rows.carried, *dataset.rows.metadata]))
     return [dataset.column(names[place], option) for place in find_columns(names, wanted, option)]
+
+
+def column_if_any(dataset: Dataset, wanted: ColumnName) -> Column | None:
+    try:
+        return dataset.column(wanted, "")
+    except UsageError:
+        return None
 
 
 def factor_of(column: Column, rows: Ints) -> Variable:
@@ -45,24 +52,45 @@ def variable_of(column: Column, rows: Ints, is_factor: bool) -> Variable:
         return factor_of(column, rows)
     if column.numbers is not None:
         return Variable(column.name, column.numbers[rows])
-    factor = factor_of(column, rows)
-    words = [level for level in factor.levels or () if not _PLAIN_NUMBER.fullmatch(level)]
-    numbers = len(factor.levels or ()) - len(words)
-    if column.kind == "numeric" or numbers >= max(_MANY_NUMBERS, 2 * len(words)):
-        fault = (
-            f"also {listed(list(map(quoted, words)), 3)}" if words else "commas that may or may not be decimal marks"
-        )
+    if flaw := flaw_in_numbers(column.take(rows)):
         raise DataError(
-            f"the term {quoted(column.name)} holds numbers, but {fault}. Correct or empty those cells to have a "
-            f"covariate, or take every value as a group with --factors {column.name}"
+            f"the term {quoted(column.name)} {flaw}. Correct or empty those cells to have a covariate, or take every "
+            f"value as a group with --factors {column.name}"
         )
-    return factor
+    return factor_of(column, rows)
+
+
+def flaw_in_numbers(column: Column) -> str | None:
+    """What keeps a column that was plainly meant to be numeric from being so."""
+    if column.numbers is not None or column.kind == "categorical":
+        return None
+    labels = column.levels.labels
+    words = [quoted(label) for label in labels if not _PLAIN_NUMBER.fullmatch(label)]
+    if column.kind != "numeric" and len(labels) - len(words) < max(_MANY_NUMBERS, 2 * len(words)):
+        return None
+    others = f"also {listed(words, 3)}" if words else "commas that may or may not be decimal marks"
+    return f"holds numbers, but {others}"
+
+
+def spelling_cautions(variable: Variable) -> list[str]:
+    """Bog and bog are two groups, as A and a may well be meant to be. More often it is a slip."""
+    spellings: dict[str, list[str]] = {}
+    for level in variable.levels or ():
+        spellings.setdefault(" ".join(level.casefold().split()), []).append(quoted(level))
+    alike = [" and ".join(names) for names in spellings.values() if len(names) > 1]
+    if not alike:
+        return []
+    return [f"{quoted(variable.name)} has groups that differ only in letter case or blanks: {listed(alike, 3)}"]
 
 
 def described(variable: Variable) -> str:
-    if variable.levels is None:
-        return f"{variable.name} (a covariate)"
-    return f"{variable.name} ({counted(len(variable.levels), 'group')})"
+    if variable.levels is not None:
+        return f"{variable.name} ({counted(len(variable.levels), 'group')})"
+    values = np.unique(variable.values)
+    # For two values, a slope and two groups are the same model.
+    if 2 < len(values) < _MANY_NUMBERS and (values == values.round()).all():
+        return f"{variable.name} (a covariate; --factors would take its {len(values)} values as groups)"
+    return f"{variable.name} (a covariate)"
 
 
 def testable_model(terms: Sequence[Term], by: str, study: Study, job: Job) -> Model:
@@ -124,6 +152,9 @@ def _determined(effect: Effect, count: int) -> str:
     is_nested = all(effect.df for effect in Model.in_turn([effect.term, *needed]).effects)
     is_movable = is_nested and all(len(term.variables) >= len(effect.term.variables) for term in needed)
     advice = ", or put it first and give --by terms" if is_movable else ""
+    if is_movable and len(needed) == 1 and needed[0].is_grouping and len(needed[0].variables) == 1:
+        # Its rows are not independent, so testing them as if they were would find effects that are not there.
+        advice += f". If each {others} was sampled several times, move that from --terms to --subject"
     return f"{name} is determined by {others}, so it adds nothing to test. Leave it out of --terms{advice}"
 
 

@@ -17,7 +17,7 @@ from mdscli.stats.repeated import MovingTerm
 from mdscli.stats.schemes import Design, Scheme
 from mdscli.stats.sums import Pairs, Variation
 
-_PERFECT_FIT = 1e-14  # a residual below this share of the total is rounding
+_ROUNDING = 1e-14  # a sum of squares below this share of the total is 0
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def permanova(variation: Variation, model: Model, design: Design, runner: Runner
     if not total > 0:
         return None
     sums, residual = _sums_of_squares(model, explained, total)
-    residual = np.where(np.abs(residual) < _PERFECT_FIT * total, 0, residual)
+    sums, residual = (np.where(np.abs(each) < _ROUNDING * total, 0, each) for each in (sums, residual))
     p_values = _p_values(variation, model, design, runner, sums, float(residual), total)
     with np.errstate(divide="ignore", invalid="ignore"):
         f = sums / [effect.df for effect in model.effects] / (residual / model.residual_df)

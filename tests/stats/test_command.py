@@ -8,6 +8,7 @@ import pytest
 from support import ROOT, read, save, save_matrix, write
 
 from mdscli.io.results import aligned
+from mdscli.options.measuring import TRANSFORM
 
 DATA = ROOT / "data"
 PLOTS = f"permanova {DATA}/counts.csv --metric bray --metadata {DATA}/plots.csv"
@@ -42,7 +43,7 @@ def test_the_table_and_its_sentence(cli):
 def test_the_sentence_gives_each_terms_scheme(cli):
     cli(f"{MICE} --terms 'diet + day' --subject mouse")
     assert "of 12 whole subjects (mouse) for diet, and within subjects (mouse) for day" in cli.err
-    assert "diet (2 groups), day (a covariate)" in cli.err
+    assert "diet (2 groups), day (a covariate; --factors would take its 3 values as groups)" in cli.err
 
 
 def test_a_margin_says_which_terms_it_cannot_test(cli):
@@ -231,3 +232,38 @@ def test_a_terminals_table_lines_up():
         "深度   1  12.35  0.0001",
         "a\\nb  20         0.5000",
     ]
+
+
+def test_the_sentence_has_all_that_defines_the_distances(cli):
+    cli(f"{MICE} --terms diet --metric minkowski --minkowski-p 3 --rarefy 1000 --draws 2 --transform sqrt")
+    assert "Minkowski distances of order 3 after rarefying to 1,000 (mean of 2 draws) and a square-root" in cli.err
+
+
+def test_every_transform_has_a_name_in_the_sentence(cli):
+    for transform in TRANSFORM.choices:
+        cli(f"permanova $IRIS --transform {transform} --permutations 0")
+        assert "Euclidean distances after " in cli.err
+
+
+def test_groups_with_the_same_rows_explain_exactly_nothing(cli):
+    save("t.csv", np.array([[3.1, 7], [5, 1.3]] * 2), group=list("aabb"))
+    cli("permanova t.csv --metric canberra")
+    assert "F(1, 2) = 0.00, R² = 0, p = 1 for group" in cli.err
+
+
+def test_groups_that_differ_only_in_case_earn_a_warning(cli):
+    cli(f"permanova {table(site=['bog', 'Bog', 'heath'])} --terms site")
+    assert "differ only in letter case or blanks: 'Bog' and 'bog'" in cli.err
+
+
+def test_a_subject_among_the_terms_is_sent_to_its_option(cli):
+    cli.refuses(f"{MICE} --terms 'diet + mouse'", "'mouse' was sampled several times", "--subject")
+
+
+def test_terms_between_commas_are_told_of_the_plus(cli):
+    cli.refuses(f"{PLOTS} --terms habitat,grazing", "joined by +", status=2)
+
+
+def test_an_arrow_names_the_cell_that_is_no_number(cli):
+    save("m.csv", np.empty((24, 0)), id=range(1, 25), lead=["<0.1", *map(str, numbers(1, 23))])
+    cli.refuses(f"embed {table()} --metadata m.csv --arrows lead", "'lead' holds numbers, but also '<0.1'")

@@ -37,7 +37,7 @@ def test_mantel_and_procrustes_equal_vegans(cli):
     cli(f"embed {DATA}/counts.csv --metric bray -o a.csv")
     cli(f"embed {DATA}/counts.csv -k 3 -o b.csv")
     assert results(cli, "a.csv b.csv").statistic["procrustes"] == pytest.approx(0.2280444797)
-    assert "Procrustes m² = 0.228, p = 0.001" in cli.err
+    assert "A Procrustes test gave m² = 0.228, p = 0.001" in cli.err
 
 
 @pytest.mark.parametrize(("correlation", "scipys"), [("pearson", pearsonr), ("spearman", spearmanr)])
@@ -146,3 +146,12 @@ def test_distances_that_mean_nothing(cli):
 @pytest.mark.parametrize("option", ["--metric bray", "--features 2", "--similarity linear"])
 def test_an_option_that_suits_neither_input(cli, option):
     cli.refuses(f"compare {DATA}/cities.csv {DATA}/cities.csv {option}", option.split()[0], status=2)
+
+
+def test_the_sentence_names_both_distances_and_strata_may_come_from_either_input(cli):
+    options = "--clip-negative --metric haversine --strata region"
+    cli(f"compare {DATA}/fst.csv {DATA}/lakes.csv {options}")
+    assert "fst.csv and great-circle distances (n = 12; 999 permutations of rows within region)" in cli.err
+    pd.read_csv(DATA / "lakes.csv").sample(frac=1, random_state=0).to_csv("shuffled.csv", index=False)
+    by_metadata = results(cli, f"{DATA}/fst.csv shuffled.csv {options} --metadata {DATA}/lakes.csv")
+    assert results(cli, f"{DATA}/fst.csv shuffled.csv {options}").equals(by_metadata)
