@@ -15,7 +15,7 @@ IRIS = ROOT / "data" / "iris.data"
 Array = NDArray[np.float64]
 
 
-def _cached(name: str, write: Callable[[Path], None]) -> Path:
+def cached(name: str, write: Callable[[Path], None]) -> Path:
     path = FOLDER / name
     if not path.exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
@@ -24,7 +24,7 @@ def _cached(name: str, write: Callable[[Path], None]) -> Path:
     return path
 
 
-def _clusters(rows: int, columns: int) -> tuple[Array, list[str]]:
+def clusters(rows: int, columns: int) -> tuple[Array, list[str]]:
     rng = np.random.default_rng(rows + columns)
     group = rng.integers(6, size=rows)
     values = 3 * rng.normal(size=(6, columns))[group] + rng.normal(size=(rows, columns))
@@ -36,15 +36,15 @@ def _write_table(path: Path, values: Array, labels: list[str]) -> None:
 
 
 def table(rows: int, columns: int) -> Path:
-    return _cached(f"table{rows}x{columns}.csv", lambda path: _write_table(path, *_clusters(rows, columns)))
+    return cached(f"table{rows}x{columns}.csv", lambda path: _write_table(path, *clusters(rows, columns)))
 
 
 def counts(rows: int, columns: int) -> Path:
     def write(path: Path) -> None:
-        values, labels = _clusters(rows, columns)
+        values, labels = clusters(rows, columns)
         _write_table(path, np.random.default_rng(0).poisson(np.exp(values / 2)), labels)
 
-    return _cached(f"counts{rows}x{columns}.csv", write)
+    return cached(f"counts{rows}x{columns}.csv", write)
 
 
 def swiss_roll(rows: int) -> Path:
@@ -53,25 +53,25 @@ def swiss_roll(rows: int) -> Path:
         angle, height = rng.uniform(1.5 * np.pi, 4.5 * np.pi, rows), rng.uniform(0, 21, rows)
         _write_table(path, np.column_stack([angle * np.cos(angle), height, angle * np.sin(angle)]), ["roll"] * rows)
 
-    return _cached(f"roll{rows}.csv", write)
+    return cached(f"roll{rows}.csv", write)
 
 
 def matrix(rows: int) -> Path:
     def write(path: Path) -> None:
         ids = [f"s{row}" for row in range(rows)]
-        square = squareform(pdist(np.abs(_clusters(rows, 20)[0]), "braycurtis"))
+        square = squareform(pdist(np.abs(clusters(rows, 20)[0]), "braycurtis"))
         pd.DataFrame(square, ids, ids).to_csv(path, sep="\t")
 
-    return _cached(f"matrix{rows}.tsv", write)
+    return cached(f"matrix{rows}.tsv", write)
 
 
 def coordinates(rows: int) -> Path:
     def write(path: Path) -> None:
-        values, labels = _clusters(rows, 2)
+        values, labels = clusters(rows, 2)
         frame = pd.DataFrame(values * np.pi, range(1, rows + 1), ["MDS1", "MDS2"]).assign(label=labels)
         frame.to_csv(path, index_label="id")
 
-    return _cached(f"coordinates{rows}.csv", write)
+    return cached(f"coordinates{rows}.csv", write)
 
 
 def features(path: Path) -> Array:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
+SECONDS = 15
 _ENVIRONMENT = dict(os.environ)  # starting a Dask cluster changes it, and with it how memory is allocated
 # A small process starts the command: a child's peak memory begins at its parent's.
 _PROBE = """
@@ -37,8 +38,8 @@ def timed(command: Sequence[object]) -> Timing:
 
 
 def best_of(commands: Sequence[Sequence[object]]) -> list[Timing]:
-    """The commands take turns, so that both see the same machine: five rounds, or fewer once half a minute is spent."""
+    """The commands take turns, so that both see the same machine: five rounds, or fewer once SECONDS are spent."""
     rounds: list[list[Timing]] = []
-    while len(rounds) < 5 and sum(timing.seconds for done in rounds for timing in done) < 30:
+    while len(rounds) < 5 and sum(timing.seconds for done in rounds for timing in done) < SECONDS:
         rounds.append([timed(command) for command in commands])
     return [min(timings) for timings in zip(*rounds, strict=True)]

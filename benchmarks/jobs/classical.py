@@ -10,7 +10,7 @@ from scipy.spatial import procrustes
 from scipy.spatial.distance import cdist
 
 from benchmarks import checks
-from benchmarks.inputs import Array, _cached, _clusters, counts, features, table
+from benchmarks.inputs import Array, cached, clusters, counts, features, table
 from benchmarks.races import MDSCLI, OURS, PEER, PEERS, THEIRS, Row, pcoa, race
 from benchmarks.timing import best_of, timed
 
@@ -22,9 +22,9 @@ def manhattan(source: Path, output: Path, *options: object) -> list[object]:
 def vectors(rows: int, columns: int, kind: type = float) -> Path:
     def write(path: Path) -> None:
         with path.open("wb") as file:
-            np.save(file, _clusters(rows, columns)[0].astype(kind))
+            np.save(file, clusters(rows, columns)[0].astype(kind))
 
-    return _cached(f"vectors{rows}x{columns}{kind.__name__}.npy", write)
+    return cached(f"vectors{rows}x{columns}{kind.__name__}.npy", write)
 
 
 def cosine() -> Row:

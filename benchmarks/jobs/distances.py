@@ -10,7 +10,7 @@ from scipy.sparse import coo_array, csr_array
 from scipy.spatial.distance import cdist
 
 from benchmarks import checks
-from benchmarks.inputs import FOLDER, _cached, counts, swiss_roll
+from benchmarks.inputs import FOLDER, cached, counts, swiss_roll
 from benchmarks.races import MDSCLI, OURS, PEERS, THEIRS, Row, pcoa, race
 from benchmarks.races import PEER as USUAL
 from benchmarks.timing import best_of
@@ -44,7 +44,7 @@ def biom() -> Path:
                 file[f"{axis}/matrix/indices"] = matrix.indices.astype(np.int32)
                 file[f"{axis}/matrix/indptr"] = matrix.indptr.astype(np.int32)
 
-    return _cached(f"communities{SAMPLES}x{TAXA}.biom", write)
+    return cached(f"communities{SAMPLES}x{TAXA}.biom", write)
 
 
 def tree() -> Path:
@@ -56,7 +56,7 @@ def tree() -> Path:
             clades.append(f"({first}:{rng.exponential(0.05):.5f},{second}:{rng.exponential(0.05):.5f})")
         path.write_text(clades[0] + ";\n")
 
-    return _cached(f"tree{TAXA}.nwk", write)
+    return cached(f"tree{TAXA}.nwk", write)
 
 
 def unifrac(metric: str, method: str, goal: float) -> Row:

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
 from benchmarks import checks
-from benchmarks.inputs import _cached, features, matrix, table
+from benchmarks.inputs import cached, features, matrix, table
 from benchmarks.races import MDSCLI, OURS, PEER, PEERS, THEIRS, Row, pcoa, race
 from benchmarks.timing import best_of
 
@@ -21,12 +21,12 @@ def array(rows: int) -> Path:
         with path.open("wb") as file:
             np.save(file, squareform(pdist(np.abs(features(source)), "braycurtis")))
 
-    return _cached(f"matrix{rows}.npy", write)
+    return cached(f"matrix{rows}.npy", write)
 
 
 def parquet_beside_csv() -> Row:
     text = table(1_000_000, 20)
-    binary = _cached(text.with_suffix(".parquet").name, lambda path: pd.read_csv(text).to_parquet(path))
+    binary = cached(text.with_suffix(".parquet").name, lambda path: pd.read_csv(text).to_parquet(path))
     mine, from_text = best_of([[MDSCLI, "embed", binary, "-o", OURS], [MDSCLI, "embed", text, "-o", THEIRS]])
     ratio = from_text.seconds / mine.seconds
     return mine, from_text, f"{ratio:.1f}x (1x)", ratio >= 1, checks.same_map(binary, OURS, THEIRS)

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from benchmarks.inputs import _cached, _clusters, counts, features, table
+from benchmarks.inputs import cached, clusters, counts, features, table
 from benchmarks.races import MDSCLI, OURS, PEERS, Row, race
 from benchmarks.timing import timed
 
@@ -23,17 +23,17 @@ P_TOLERANCE = 0.07  # three standard errors of the difference between two runs o
 
 def _array(rows: int, columns: int) -> Path:
     def write(path: Path) -> None:
-        values = np.abs(_clusters(rows, columns)[0])
+        values = np.abs(clusters(rows, columns)[0])
         with path.open("wb") as file:
             np.save(file, cdist(values, values, "braycurtis"))
 
-    return _cached(f"bray{rows}x{columns}.npy", write)
+    return cached(f"bray{rows}x{columns}.npy", write)
 
 
 def _labels(rows: int) -> Path:
     """Groups that do not differ, so that p shows whether the permutations are right."""
     groups = np.random.default_rng(0).integers(6, size=rows)
-    return _cached(f"labels{rows}.txt", lambda path: np.savetxt(path, groups, "group%d"))
+    return cached(f"labels{rows}.txt", lambda path: np.savetxt(path, groups, "group%d"))
 
 
 def _metadata(rows: int) -> Path:
@@ -44,7 +44,7 @@ def _metadata(rows: int) -> Path:
         "depth": rng.random(rows),
     }
     frame = pd.DataFrame(columns, range(1, rows + 1))
-    return _cached(f"design{rows}.csv", lambda path: frame.to_csv(path, index_label="id"))
+    return cached(f"design{rows}.csv", lambda path: frame.to_csv(path, index_label="id"))
 
 
 def _as_skbio(source: Path, ours: Path, theirs: Path) -> str:

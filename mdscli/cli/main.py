@@ -29,6 +29,7 @@ Examples:
   mdscli permanova counts.csv --metric bray --metadata plots.csv --terms habitat
 
 """
+_ARROW_SUFFIXES = (".parquet", ".pq", ".feather", ".arrow")
 _COMPLETION = """
 Tab completion (for zsh or fish, change the word bash):
   eval "$(_MDSCLI_COMPLETE=bash_source mdscli)"
@@ -89,12 +90,19 @@ def _stop(number: int, frame: object) -> NoReturn:
     sys.exit(128 + number)  # unwinds, so that half-written files are removed
 
 
+def _hide_pyarrow_unless_needed(arguments: list[str]) -> None:
+    """pandas loads pyarrow wherever that is installed, which adds a sixth to a small job and 30 MB to any."""
+    if not any(suffix in argument.lower() for argument in arguments for suffix in _ARROW_SUFFIXES):
+        sys.modules.setdefault("pyarrow", None)  # type: ignore[arg-type]
+
+
 def run() -> NoReturn:
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), _stop)
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads would spin on the cores that ours need
+    _hide_pyarrow_unless_needed(sys.argv[1:])
     gc.set_threshold(200_000)  # imports make many objects and no garbage
     status = main()
     # Every file is closed. Leaving at once neither frees each object nor waits for threads after Ctrl-C.

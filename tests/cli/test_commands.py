@@ -12,6 +12,8 @@ import pytest
 from support import ENVIRONMENT, IRIS, blobs, read, save, shell, write
 
 import mdscli
+from mdscli.cli import main
+from mdscli.io.readers import READERS
 
 
 def files():
@@ -176,3 +178,16 @@ def test_version_and_completion():
     assert shell("mdscli --version").stdout == f"mdscli {mdscli.__version__}\n"
     asked = "_MDSCLI_COMPLETE=bash_complete COMP_WORDS='mdscli embed --metric ja' COMP_CWORD=3 mdscli"
     assert shell(asked).stdout == "plain,jaccard\n"
+
+
+def test_the_iris_job_loads_only_what_it_needs():
+    done = shell('PYTHONPROFILEIMPORTTIME=1 mdscli embed "$IRIS" -o out.csv')
+    loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "pandas" in loaded
+    assert not loaded & {"matplotlib", "numba", "pyarrow.lib", "rich", "scipy"}
+
+
+def test_pyarrow_is_there_for_every_format_that_needs_it():
+    needing = {suffix for suffix, reader in READERS.items() if reader.__module__.endswith(".arrow")}
+    assert needing == set(main._ARROW_SUFFIXES)
+    assert shell('mdscli embed "$IRIS" --output=a.PARQUET && mdscli embed a.PARQUET').stdout.count("\n") == 151
