@@ -104,6 +104,8 @@ def _has_leading_zeros(sheet: Sheet, column: int) -> bool:
 
 def _with_telling_name(values: Floats, stands_like_an_id: bool) -> Finding | None:
     """Under a name such as `No`, `index` or `block`, less evidence will do."""
+    if values.max() <= 1:
+        return None  # present or absent
     signs = (patterns.counts_upwards, patterns.avoids_repeats, patterns.are_long_codes, patterns.follows_a_design)
     if any(sign(values) for sign in signs) or patterns.is_balanced(values):
         return Finding.NUMBERING
@@ -131,7 +133,7 @@ def _by_values(sheet: Sheet, column: int, values: Floats, is_leading: bool) -> F
     # A table of scores may be sorted by its first.
     if is_leading and patterns.rises(values):
         return Finding.DESIGN if has_peer_in_range(sheet, column) else Finding.DOUBTFUL
-    if is_leading and values[0] == 1 and len(values) >= patterns.FEWEST_IN_DESIGN and patterns.counts_upwards(values):
+    if is_leading and patterns.stands_in_blocks(values):
         return None if has_peer_in_range(sheet, column) else Finding.DOUBTFUL
     return None
 

@@ -37,7 +37,7 @@ def find_feature_column(sheet: Sheet) -> int | None:
 
 def _heads_samples(sheet: Sheet, column: int) -> bool:
     """Whether the columns after this one are named like samples or, beside species, are sites or hold abundances."""
-    others = range(column + 1, min(sheet.width, CELLS_TO_JUDGE))
+    others = [other for other in range(column + 1, min(sheet.width, CELLS_TO_JUDGE)) if other not in sheet.text_columns]
     if sheet.names is None or not others:
         return False
     names = [sheet.names[other] for other in others]

@@ -59,6 +59,18 @@ def numbers_its_groups(values: Floats) -> bool:
     return bool(values[0] == 1 and values[-1] > MOST_RATING and _never_falls(values) and np.diff(values).max() == 1)
 
 
+def stands_in_blocks(values: Floats) -> bool:
+    """Equal values stand together, as a group's rows do: 1 1 1 2 2 3 3 or, given more groups, 412 412 77 77 77 530."""
+    head = values[:HEAD]
+    steps = np.diff(head)
+    blocks = 1 + np.count_nonzero(steps)
+    if len(values) < FEWEST_IN_DESIGN or blocks > len(np.unique(head)) or head.min() == 0:
+        return False
+    if (steps <= 0).all():
+        return False  # a measurement, with the largest first
+    return bool(values[0] == 1 and counts_upwards(values)) or FEWEST_RISING <= blocks <= len(head) / 2
+
+
 def avoids_repeats(values: Floats) -> bool:
     """All different, in a range so narrow that measured whole numbers would have met: the birthday problem."""
     if len(np.unique(values[:HEAD])) < len(values[:HEAD]) or len(np.unique(values)) < len(values):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mdscli.io.columns.patterns import HEAD
+from mdscli.io.columns.patterns import HEAD, follows_a_design
 from mdscli.io.text.cells import is_whole
 from mdscli.model.arrays import Floats
 from mdscli.model.sheet import Sheet
@@ -25,7 +25,8 @@ def has_peer_in_range(sheet: Sheet, column: int) -> bool:
     """Whether another column holds whole numbers over much the same range, as ratings and scores do."""
     values = sheet.column(column)
     low, high = np.nanmin(values), np.nanmax(values)
-    ranges = ((np.nanmin(other), np.nanmax(other)) for other in _whole_columns(sheet, column))
+    others = (other[~np.isnan(other)] for other in _whole_columns(sheet, column))
+    ranges = ((other.min(), other.max()) for other in others if not follows_a_design(other))
     return any(
         min(high, top) - max(low, bottom) >= SHARED_RANGE * (max(high, top) - min(low, bottom))
         for bottom, top in ranges

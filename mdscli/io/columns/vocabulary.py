@@ -24,7 +24,7 @@ _UNIT = (
 _THING = (
     "block|run|lot|lane|plate|well|cage|tank|pen|litter|animal|mouse|rat|tree|plant|fold|case|record|row|item|"
     "obs|observation|student|customer|person|individual|school|experiment|expt|serial|probe|repeat|"
-    "entry|tag|panel|treatment|trt|(.* )?instance|phone"
+    "entry|tag|panel|treatment|trt|(.* )?instance|phone|strain|isolate|relev[ée]|c[oó]digo|codice|sku|.* key"
 )
 # Words that say nothing alone, but do with "number" after them.
 _NUMBERED = (
@@ -47,9 +47,10 @@ class Named(Enum):
     NUMBERING = (
         rf"{_UNIT}|({_UNIT}|{_NUMBERED}) ?({_NUMBER})|({_THING}) ?(no|nr|#)|({_UNIT}|{_NUMBERED})id|"
         r"id( .*|no|nr|num(ber)?)|[epsu]id|#|№|s ?no|s[lr] no|seq ?no?|lfd nr|matrikel(nummer|nr)?|номер|"
-        r"barcode|zip ?(code)?|post(al)? ?code|plz|fips|date|timestamp|.*(学号|编号|序号|工号|編號|序號|學號|番号|번호)"
+        r"barcode|zip|(zip|post|postal|area) ?code( .*)?|plz|fips|date|timestamp|"
+        ".*(代码|学号|编号|序号|工号|編號|序號|學號|番号|번호)"
     )
-    PERHAPS_NUMBERING = rf"{_THING}|(.* )?({_NUMBER})|.*nummer|.*[^aeiou]nr|rank|order"
+    PERHAPS_NUMBERING = rf"{_THING}|(.* )?({_NUMBER})|(nr|nº|n°|№) .*|.*nummer|.*[^aeiou]nr|rank|order"
     CALENDAR = "year|yr|month|day|week|weekday|quarter|hour|jahr|monat|ann[ée]e|mois|jour|año|ano|mes|年份?|月份?"
     QUANTITY = (
         "(.* )?(age|times?|years|months|weeks|days|hours|minutes|dose|conc|concentration|temp|temperature|"
@@ -70,14 +71,19 @@ class Named(Enum):
     # In a table that has its samples in columns.
     FEATURES = (
         "(# ?)?((ensembl |entrez )?(gene|transcript|otu|asv|zotu|clade|probe ?set)s?( ?(id|name|symbol|family))?|"
-        "(feature|probe|target|protein|peak|tax(onomy)?) ?ids?|snp|orf|protein group|"
+        "(feature|probe|target|(.* )?protein|peak|tax(onomy)?) ?ids?|snp|orf|locus tag|protein group|"
         "hgnc symbol|mi ?rna|metabolite|pathway|id ref|"
         "taxonomy|taxon|taxa|lineage|representative sequence|gen|gène|基因)"
     )
     # These may head a table of traits as well.
-    PERHAPS_FEATURES = "species|genus|family|phylum|scientific name|genome|function|art|esp[èe]ces?|especies?|物种"
+    PERHAPS_FEATURES = (
+        "species|genus|family|phylum|scientific name|art|esp[èe]ces?|especies?|物种|"
+        "genome|function|feature|contig|marker"
+    )
     SITE = r"(site|plot|station|quadrat|transect|样[地方点]) ?\d+"
-    SAMPLE = r"(sample|[sed]rr|gsm|(.* )?(ctrl|control|wt|ko|trt|treated|tumou?r|normal)( rep)?) ?\d+|.* bam"
+    SAMPLE = (
+        r"(sample|[sed]rr|gsm|(.* )?(ctrl|control|wt|ko|trt|treated|tumou?r|normal)( rep)?) ?\d+|.* bam|(tcga|lfq) .*"
+    )
     ANNOTATION = (
         "((gene|transcript|exon|protein|seq|sequence|eff|effective) ?)?"
         "(length|chr|chrom|chromosome|start|end|stop|strand)( name| position| pos| bp)?|"

@@ -125,3 +125,23 @@ def test_scores_that_are_sorted_by_the_first_are_measured():
 def test_a_lone_letter_may_number_the_rows():
     """R calls its row numbers X when it reads them back."""
     assert read({"X": GAPS} | COUNTS)[0].features == list(COUNTS)
+
+
+SIZES = [4, 7, 2, 9, 6, 5, 8, 7]
+
+
+@pytest.mark.parametrize("groups", [range(1, 9), [412, 388, 901, 77, 530, 615, 12, 230]])
+def test_groups_of_uneven_size_are_a_doubt(groups):
+    within = np.concatenate([np.arange(1, size + 1) for size in SIZES])
+    with pytest.raises(mdscli.DataError, match="--exclude nest"):
+        read({"nest": np.repeat(groups, SIZES), "egg": within} | COUNTS)
+
+
+def test_a_table_may_start_with_its_largest_values():
+    columns = {"airflow": np.repeat([80, 75, 70, 62, 58, 56, 52, 50], SIZES)} | COUNTS
+    assert read(columns)[0].features == list(columns)
+
+
+def test_presences_are_no_design():
+    columns = {"tree": np.arange(48) % 2} | COUNTS
+    assert read(columns)[0].features == list(columns)
