@@ -29,6 +29,18 @@ def _line_ranges(value: object) -> tuple[tuple[int, float], ...]:
     return ranges
 
 
+def skip_lines_advice(*ranges: tuple[int, float]) -> str:
+    """As in --skip-lines 2,8-9,153-. Advice must restate the lines that were given, since it replaces them."""
+    joined: list[tuple[int, float]] = []
+    for first, last in sorted(ranges):
+        if joined and first <= joined[-1][1] + 1:
+            joined[-1] = (joined[-1][0], max(last, joined[-1][1]))
+        else:
+            joined.append((first, last))
+    ends = ("" if first == last else "-" if math.isinf(last) else f"-{last:.0f}" for first, last in joined)
+    return "--skip-lines " + ",".join(f"{first}{end}" for (first, _), end in zip(joined, ends, strict=True))
+
+
 def _words(value: object) -> tuple[str, ...]:
     return tuple(word.strip() for word in parts(value))
 
@@ -54,6 +66,10 @@ class Reading(Group):
     skip_lines: tuple[tuple[int, float], ...] = option((), _LINES, "Lines to leave out, such as 2,153-")
     na: tuple[str, ...] = option((), _WORDS, "More words for a missing value, such as ND,-999")
     transpose: bool | None = option(None, SWITCH, "Whether the samples are in columns.")
+
+    def skipping(self, *lines: int) -> str:
+        """The option that leaves out these lines as well."""
+        return skip_lines_advice(*self.skip_lines, *((line, line) for line in lines))
 
     def __post_init__(self) -> None:
         if self.decimal and self.decimal == self.thousands:

@@ -62,7 +62,7 @@ class Gathered:
         sheet = Sheet(layout.source, names, self.numbers, text_columns=frozenset(ids_of_map), column_kinds=kinds)
         sheet = replace(with_text(sheet, texts, notation), lines=self.lines, row_word="line", triangle=layout.ragged)
         sheet = without_blank_columns(sheet)
-        refuse_repeated_header(sheet, notation)
+        refuse_repeated_header(sheet, notation, layout.options)
         return with_vectors(sheet, {})
 
     def _noting_text(self, blocks: Iterable[Block]) -> Iterator[Block]:

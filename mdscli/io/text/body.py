@@ -70,6 +70,6 @@ def _fitted(record: Record, layout: Layout) -> list[str]:
     if not layout.fits(cells):
         raise DataError(
             f"{layout.source}, line {record.line} has {counted(len(cells), 'field')} where the table has "
-            f"{layout.needed:,}. Correct it, or give --sep or --skip-lines {record.line}"
+            f"{layout.needed:,}. Correct it, or give --sep or {layout.options.skipping(record.line)}"
         )
     return qiime.padded(cells, layout.width)[: layout.width]

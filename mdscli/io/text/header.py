@@ -27,11 +27,11 @@ def find_header(sample: Sample, options: Reading, only_text: bool = False) -> To
         first = next((row for row in rows if sample.fits[row]), rows[0])
         return Top(None, _first_data(sample, first))
     if only_text or not sample.numbers[sample.fits].any():
-        return _above_text(sample, rows[0], is_wanted=bool(options.header))
+        return _above_text(sample, rows[0], options)
 
     first_numbers = next((row for row in rows if sample.numbers[row] and not sample.words[row]), rows[-1])
     of_words = [row for row in range(first_numbers) if sample.words[row] > sample.numbers[row]]
-    if (header := _header_of_words(sample, of_words, bool(options.transpose))) is not None:
+    if (header := _header_of_words(sample, of_words, options)) is not None:
         return Top(header, header + 1)
 
     first = next((row for row in rows if _is_as_long_as_table(sample, row)), first_numbers)
@@ -64,7 +64,7 @@ def _is_as_long_as_table(sample: Sample, row: int) -> bool:
     return _is_long_enough(sample, row) and len(header_cells(sample, row)) - trailing_separators <= sample.width
 
 
-def _header_of_words(sample: Sample, of_words: list[int], transpose: bool) -> int | None:
+def _header_of_words(sample: Sample, of_words: list[int], options: Reading) -> int | None:
     """Of the rows of words above the numbers, the last. Where samples are in columns, the later ones describe them."""
     # Between blanks, a long row of words is prose. Between delimiters it is a header that does not fit.
     could_fit = _is_as_long_as_table if sample.sep == BLANKS else _is_long_enough
@@ -72,26 +72,30 @@ def _header_of_words(sample: Sample, of_words: list[int], transpose: bool) -> in
     headers = [row for row in rows if sample.mostly_filled[row] and could_fit(sample, row)]
     if not headers:
         return None
-    if transpose:
+    if options.transpose:
         return headers[0]
-    _refuse_second_header(sample, headers, rows)
+    if len(alike := _rows_like_header(sample, headers, rows)) > 1:
+        raise _several_headers(sample, alike, options)
     return headers[-1]
 
 
-def _refuse_second_header(sample: Sample, headers: list[int], of_words: list[int]) -> None:
-    """Another header directly above the last one, or a row of units below it."""
-    lines = [record.line for record in sample.records]
-    header = headers[-1]
-    above = headers[-2] if len(headers) > 1 else None
-    if above is not None and lines[above] + 1 == lines[header] and sample.trimmed_lengths[above] <= sample.width:
-        upper, lower = lines[above], lines[header]
-    elif of_words[-1] > header:
-        upper, lower = lines[header], lines[of_words[of_words.index(header) + 1]]
-    else:
-        return
-    raise DataError(
-        f"{sample.source}: lines {upper} and {lower} both hold names or units, not numbers. "
-        f"Keep one as the header: --skip-lines {lower} or --skip-lines {upper}"
+def _rows_like_header(sample: Sample, headers: list[int], of_words: list[int]) -> list[int]:
+    """The last header, those that stand directly above it, and any rows of units below it."""
+    rows = [row for row in of_words if row >= headers[-1]]
+    for above in reversed(headers[:-1]):
+        is_adjacent = sample.records[above].line + 1 == sample.records[rows[0]].line
+        if not is_adjacent or sample.trimmed_lengths[above] > sample.width:
+            break
+        rows.insert(0, above)
+    return rows
+
+
+def _several_headers(sample: Sample, rows: list[int], options: Reading) -> DataError:
+    lines = [sample.records[row].line for row in rows]
+    which = f"{lines[0]} and {lines[1]} both" if len(lines) == 2 else f"{lines[0]} to {lines[-1]} all"
+    return DataError(
+        f"{sample.source}: lines {which} hold names or units, not numbers. Keep one as the header: "
+        f"the first with {options.skipping(*lines[1:])} or the last with {options.skipping(*lines[:-1])}"
     )
 
 
@@ -101,14 +105,17 @@ def _commented_header(sample: Sample, of_words: list[int]) -> int | None:
     return next((row for row in reversed(comments) if _is_as_long_as_table(sample, row)), None)
 
 
-def _above_text(sample: Sample, fallback: int, is_wanted: bool) -> Top:
+def _above_text(sample: Sample, fallback: int, options: Reading) -> Top:
     """In a table of text, values come again further down their column, and names do not."""
     lacks_corner = (sample.trimmed_lengths == sample.needed - 1) & (sample.needed > 2)
     rows = np.flatnonzero(sample.mostly_filled & (sample.fits | lacks_corner)).tolist()
     first = rows[0] if rows else fallback
+    filled = sample.filled[first : first + 2].sum(axis=1).tolist()
+    if options.header and len(filled) == 2 and 2 * filled[0] <= filled[1]:  # headings over groups of columns
+        raise _several_headers(sample, [first, first + 1], options)
     cells = sample.records[first].cells[: sample.needed]
     recurring = sum(cell.strip() in sample.cells(column, first + 1) for column, cell in enumerate(cells))
-    return Top(first, first + 1) if is_wanted or 2 * recurring <= len(cells) else Top(None, first)
+    return Top(first, first + 1) if options.header or 2 * recurring <= len(cells) else Top(None, first)
 
 
 def _above_triangle(sample: Sample, start: int, is_wanted: bool | None) -> Top:

@@ -39,6 +39,7 @@ class Layout:
     source: str
     sep: str
     notation: Notation
+    options: Reading
     names: list[str] | None
     start: int  # the first line of data
     width: int  # fields in a row
@@ -91,12 +92,13 @@ def find_layout(
     if titles := [record for record in above if not record.cells[0].startswith("#")]:
         log.warnings.append(skipped_text(titles, source, "above"))
 
-    names = None if header is None else _names(sample, header)
+    names = None if header is None else _names(sample, header, options)
     is_triangle = sample.triangle_start is not None
     return Layout(
         source,
         sep,
         notation,
+        options,
         names,
         start=records[start].line,
         width=sample.width if names is None else len(names),
@@ -129,7 +131,7 @@ def _known_numbers(records: Sequence[Record]) -> slice | None:
     return None if first is None else slice(first, None)
 
 
-def _names(sample: Sample, header: int) -> list[str]:
+def _names(sample: Sample, header: int, options: Reading) -> list[str]:
     """A name for each column. R's write.table has none for the row names."""
     names = cleaned(header_cells(sample, header))
     count = trimmed_length(names)
@@ -145,7 +147,7 @@ def _names(sample: Sample, header: int) -> list[str]:
         line, row = sample.records[header].line, sample.records[header + 1].line
         raise DataError(
             f"{sample.source}: the header on line {line} has {counted(count, 'field')}, but the rows from line {row} "
-            f"have {sample.needed:,}. Correct it, or give --sep or --skip-lines {line}"
+            f"have {sample.needed:,}. Correct it, or give --sep or {options.skipping(line)}"
         )
     return padded(names, sample.width)[: sample.width]
 

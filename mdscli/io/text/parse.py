@@ -54,7 +54,7 @@ def _checked(block: Block, layout: Layout) -> Block:
 def _parse_table(chunk: Chunk, layout: Layout) -> Block:
     if layout.width > TOO_WIDE:
         raise _Irregular
-    frame = _read_csv(chunk.data, layout, layout.written)
+    frame = _read_csv(chunk.data, layout, set(layout.written))
     numbers = np.full(frame.shape, np.nan, order="F")
     surprises = set()
     for column in sorted({*range(layout.width)} - {*layout.written}):
@@ -130,7 +130,7 @@ def _require_full_rows(chunk: Chunk, layout: Layout, frame: "pd.DataFrame", text
 
 def _parse_wide(chunk: Chunk, layout: Layout) -> Block:
     """Text is cut off both ends of each line, and the numbers between are parsed as one run."""
-    left = len(list(takewhile(layout.written.__contains__, range(layout.width))))
+    left = len(list(takewhile(set(layout.written).__contains__, range(layout.width))))
     right = len(layout.written) - left
     if layout.written[left:] != tuple(range(layout.width - right, layout.width)):
         return _parse_table(chunk, layout)  # text among the numbers

@@ -6,11 +6,12 @@ from mdscli.errors import DataError
 from mdscli.io.text.cells import Notation
 from mdscli.model.arrays import Mask
 from mdscli.model.sheet import Sheet
+from mdscli.options.reading import Reading
 
 COLUMNS_TO_COMPARE = 50
 
 
-def refuse_repeated_header(sheet: Sheet, notation: Notation) -> None:
+def refuse_repeated_header(sheet: Sheet, notation: Notation, options: Reading) -> None:
     if sheet.names is None or sheet.width < 2:
         return
     names = sheet.names[:COLUMNS_TO_COMPARE]
@@ -33,10 +34,10 @@ def refuse_repeated_header(sheet: Sheet, notation: Notation) -> None:
     # Under the header 1,2,3 a row of ratings may be just that, but then other rows have those numbers too.
     if np.isfinite(numbers).all() and (matches_anywhere != is_header).any():
         return
-    lines = [str(sheet.line(row)) for row in np.flatnonzero(is_header).tolist()]
+    lines = [sheet.line(row) for row in np.flatnonzero(is_header).tolist()]
     raise DataError(
         f"{sheet.source}, line {lines[0]} is the header again, as when files are joined. "
-        f"Leave it out with --skip-lines {','.join(lines)}"
+        f"Leave it out with {options.skipping(*lines)}"
     )
 
 

@@ -72,3 +72,13 @@ def test_two_rows_of_words_are_one_too_many_unless_samples_are_in_columns():
     with pytest.raises(DataError, match="lines 1 and 2"):
         top(text)
     assert top(text, transpose=True) == (0, 1)
+
+
+def test_the_advice_covers_every_further_header():
+    with pytest.raises(DataError, match=r"first with --skip-lines 2-3,9 or the last with --skip-lines 1-2,9"):
+        top(f"a,b,c / How,Why,When / x,y,z / {NUMBERS}", skip_lines=((9, 9),))
+
+
+def test_headings_over_a_header_of_text_are_a_stop():
+    with pytest.raises(DataError, match="lines 1 and 2"):
+        top("Details,,Values, / sample,site,soil,use / s1,bog,peat,none", header=True)

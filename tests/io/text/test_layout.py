@@ -123,3 +123,8 @@ def test_too_many_columns_of_words_are_refused(sheet_of, monkeypatch):
     assert sheet_of("a,b,c / x,y,1 / u,v,2").width == 3
     with pytest.raises(DataError, match="words in over 2 columns"):
         sheet_of("a,b,c / x,y,z / u,v,w")
+
+
+def test_advice_keeps_the_lines_that_are_skipped_already(sheet_of):
+    with pytest.raises(DataError, match=r"--skip-lines 6,11$"):
+        sheet_of(f"site,a,b,c / {ROWS} / s5,1 / {ROWS} / s6,2 / {ROWS}", skip_lines=((6, 6),))
