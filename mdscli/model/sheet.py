@@ -48,9 +48,9 @@ def text_frame(columns: dict[int, list[str]]) -> "pd.DataFrame | None":
     import pandas as pd
 
     cells = np.empty((len(columns), len(next(iter(columns.values())))), object)
-    for place, texts in enumerate(columns.values()):
-        cells[place] = texts
-    return pd.DataFrame(cells.T, columns=list(columns), dtype=object, copy=False)
+    for place, column in enumerate(sorted(columns)):
+        cells[place] = columns[column]
+    return pd.DataFrame(cells.T, columns=sorted(columns), dtype=object, copy=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ class Sheet:
     source: str
     names: list[str] | None  # the header, if there is one
     block: Features  # NaN where a cell is not a number
-    frame: "pd.DataFrame | None" = None  # cells as written, in columns labelled by their position
+    frame: "pd.DataFrame | None" = None  # cells as written, in columns labelled by their position, in order
     text_columns: frozenset[int] = frozenset()  # those that hold text rather than numbers
     boolean_columns: frozenset[int] = frozenset()  # text columns of TRUE and FALSE, whose numbers are 1 and 0
     strays: dict[int, int] = field(default_factory=dict)  # the row of the first word in a column of numbers
@@ -102,19 +102,21 @@ class Sheet:
     @cached_property
     def written(self) -> frozenset[int]:
         """The columns whose cells are kept as they were written."""
-        return frozenset(self._cells)
+        return frozenset(self._cells[0].tolist())
 
     @cached_property
-    def _cells(self) -> dict[int, Any]:
-        """Views of the frame's columns, since a Series for each would be slow in a wide table."""
+    def _cells(self) -> tuple[Ints, Any]:
+        """The frame's labels and a view of its cells, since a Series for each column is slow in a wide table."""
         if self.frame is None:
-            return {}
-        return dict(zip(self.frame.columns.to_numpy().tolist(), self.frame.to_numpy().T, strict=True))
+            return np.empty(0, int), None
+        return self.frame.columns.to_numpy(), self.frame.to_numpy()
 
     def text(self, column: int) -> list[str]:
-        if column in self._cells:
-            cells: list[str] = self._cells[column].tolist()
-            return cells
+        labels, cells = self._cells
+        place = labels.searchsorted(column)
+        if place < len(labels) and labels[place] == column:
+            texts: list[str] = cells[:, place].tolist()
+            return texts
         return list(map(number_text, self.column(column).tolist()))
 
     def column(self, column: int) -> Floats:

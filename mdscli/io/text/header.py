@@ -108,10 +108,12 @@ def _commented_header(sample: Sample, of_words: list[int]) -> int | None:
 def _above_text(sample: Sample, fallback: int, options: Reading) -> Top:
     """In a table of text, values come again further down their column, and names do not."""
     lacks_corner = (sample.trimmed_lengths == sample.needed - 1) & (sample.needed > 2)
-    rows = np.flatnonzero(sample.mostly_filled & (sample.fits | lacks_corner)).tolist()
+    is_filled = sample.mostly_filled | (sample.filled[:, 1:].all(axis=1) & (sample.width > 1))  # but for the corner
+    rows = np.flatnonzero(is_filled & (sample.fits | lacks_corner)).tolist()
     first = rows[0] if rows else fallback
     filled = sample.filled[first : first + 2].sum(axis=1).tolist()
-    if options.header and len(filled) == 2 and 2 * filled[0] <= filled[1]:  # headings over groups of columns
+    are_headings = len(filled) == 2 and 1 < filled[0] <= filled[1] / 2  # each over a group of columns
+    if options.header and are_headings:
         raise _several_headers(sample, [first, first + 1], options)
     cells = sample.records[first].cells[: sample.needed]
     recurring = sum(cell.strip() in sample.cells(column, first + 1) for column, cell in enumerate(cells))

@@ -82,3 +82,7 @@ def test_the_advice_covers_every_further_header():
 def test_headings_over_a_header_of_text_are_a_stop():
     with pytest.raises(DataError, match="lines 1 and 2"):
         top("Details,,Values, / sample,site,soil,use / s1,bog,peat,none", header=True)
+
+
+def test_a_header_of_text_may_have_an_empty_corner():
+    assert top(",group / a,u / b,v / c,u", header=True) == (0, 1)
