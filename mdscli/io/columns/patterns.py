@@ -14,6 +14,7 @@ HEAD = 1000  # most columns fail a test in their first rows, which spares a pass
 FEWEST_RISING = 6  # shuffled, so many values rise once in 720 times
 FEWEST_IN_DESIGN = 12
 RUNS_PER_EXCEPTION = 8  # a design may have lost a row here and there
+MOST_LONE_ROWS = 0.25  # the share of groups that may have only one
 CODE_DIGITS = 5
 LARGEST_CODE = 1e20
 MOST_RATING = 10
@@ -62,13 +63,13 @@ def numbers_its_groups(values: Floats) -> bool:
 def stands_in_blocks(values: Floats) -> bool:
     """Equal values stand together, as a group's rows do: 1 1 1 2 2 3 3 or, given more groups, 412 412 77 77 77 530."""
     head = values[:HEAD]
-    steps = np.diff(head)
-    blocks = 1 + np.count_nonzero(steps)
-    if len(values) < FEWEST_IN_DESIGN or blocks > len(np.unique(head)) or head.min() == 0:
+    steps, sizes = np.diff(head), np.unique(head, return_counts=True)[1]
+    if len(values) < FEWEST_IN_DESIGN or 1 + np.count_nonzero(steps) > len(sizes) or head.min() == 0:
         return False
     if (steps <= 0).all():
         return False  # a measurement, with the largest first
-    return bool(values[0] == 1 and counts_upwards(values)) or FEWEST_RISING <= blocks <= len(head) / 2
+    are_many_groups = len(sizes) >= FEWEST_RISING and (sizes == 1).mean() <= MOST_LONE_ROWS
+    return bool(are_many_groups or (values[0] == 1 and counts_upwards(values)))
 
 
 def avoids_repeats(values: Floats) -> bool:

@@ -31,7 +31,7 @@ _NUMBERED = (
     "sample|student|customer|person|case|record|serial|observation|item|experiment|run|block|cage|class|group|team|"
     "entry|roll|reg|ref|catalog(ue)?|order|account|phone|tag|lab|object|user|geo"
 )
-_SUM = r"totals?|totale|totaal|totaux|sums?|summe|suma|somme|soma|gesamt|insgesamt|итого|всего|[总總][分数數和]"
+_SUM = r"totals?|totale|totaal|totaux|sums?|summe|suma|somme|soma|gesamt|insgesamt|итого|всего|总分|总和|總分"
 _MEAN = "means?|average|avg|mittel(wert)?|durchschnitt|moyenne|m[eé]dia|promedio|平均[值値分数]?"
 
 

@@ -30,7 +30,7 @@ class Joins:
     metadata: Metadata | None
 
     @classmethod
-    def read(cls, options: Joining, encoding: str, workers: Workers, log: Log, na: tuple[str, ...] = ()) -> Self:
+    def read(cls, options: Joining, encoding: str, workers: Workers, log: Log, na: tuple[str, ...]) -> Self:
         ids = None if options.ids is None else read_ids(options.ids, encoding)
         metadata = None if options.metadata is None else read_metadata(options, encoding, na, workers, log)
         return cls(options, encoding, ids, metadata)

@@ -32,7 +32,7 @@ def saved(columns):
         ([X, Y, KINDS], "", "id label", "V1 V2", "label"),
         ([CLASS, X, Y], "", "id label", "V2 V3", "label"),
         ([X, Y, CLASS], "", "id label", "V1 V2", "label"),
-        ([COUNT % 12, X, COUNT % 13], "", "id", "V1 V2 V3", None),
+        ([SERIAL % 12, X, SERIAL % 15], "", "id", "V1 V2 V3", None),
         ([X, Y, CLASS], "--no-label", "id", "V1 V2 V3", None),
         ([COUNT, CLASS, X, Y], "", "id label", "V3 V4", "label"),
         ([COUNT, X, Y], "--no-id", "id", "V1 V2 V3", None),
