@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from mdscli.errors import DataError, quoted
 from mdscli.io.columns.names import as_typed
-from mdscli.io.columns.patterns import HEAD, counts_rows, hardly_repeats, looks_like_classes
+from mdscli.io.columns.patterns import LONG_HEAD, counts_rows, hardly_repeats, looks_like_classes
 from mdscli.io.columns.peers import has_peer_in_range
 from mdscli.io.columns.vocabulary import Named, named_like_id, named_like_key
 from mdscli.io.text.cells import is_whole
@@ -34,7 +34,7 @@ def find_id(sheet: Sheet, free: Sequence[int], serials: Collection[int]) -> int 
 
 
 def _hardly_repeats(sheet: Sheet, column: int) -> bool:
-    return hardly_repeats(sheet.head(20 * HEAD).text(column))
+    return hardly_repeats(sheet.head(LONG_HEAD).text(column))
 
 
 def _holds_names(sheet: Sheet, column: int) -> bool:
@@ -55,7 +55,8 @@ def _names_after(sheet: Sheet, counter: int, free: Sequence[int]) -> int:
 def find_label(sheet: Sheet, free: Sequence[int], texts: Sequence[int], excluded: Collection[int]) -> int | None:
     """A column that is named like one, or else the last of text. `excluded` ones and free text come after the rest."""
     named = Named.LABEL.among(sheet.names, free) if sheet.names else []
-    texts = sorted(texts, key=lambda column: (column in excluded, _hardly_repeats(sheet, column), -column))
+    head = sheet.head(LONG_HEAD)
+    texts = sorted(texts, key=lambda column: (column in excluded, hardly_repeats(head.text(column)), -column))
     return next((column for column in (*named, *texts) if not is_mostly_empty(sheet, column)), None)
 
 
@@ -71,7 +72,7 @@ def label_of_own_map(sheet: Sheet, free: Sequence[int]) -> int | None:
 
 def is_mostly_empty(sheet: Sheet, column: int) -> bool:
     cells = sheet.text(column)
-    sample = cells[:: len(cells) // (20 * HEAD) * 2 + 1]
+    sample = cells[:: len(cells) // LONG_HEAD * 2 + 1]
     return 2 * sum(cell.lower() in sheet.missing for cell in sample) > len(sample)
 
 

@@ -11,6 +11,7 @@ from mdscli.model.arrays import Floats
 NEARLY_ALL = 0.9
 RARE = 1e-3  # a pattern that chance would give less often than this is no accident
 HEAD = 1000  # most columns fail a test in their first rows, which spares a pass over them all
+LONG_HEAD = 20_000  # enough rows to tell whether values repeat
 FEWEST_RISING = 6  # shuffled, so many values rise once in 720 times
 FEWEST_IN_DESIGN = 12
 RUNS_PER_EXCEPTION = 8  # a design may have lost a row here and there
@@ -23,7 +24,7 @@ ROWS_PER_CLASS = 5
 
 
 def hardly_repeats(values: Sequence[object] | Floats) -> bool:
-    sample = values[: 20 * HEAD]
+    sample = values[:LONG_HEAD]
     return len(set(sample)) >= NEARLY_ALL * len(sample)
 
 

@@ -12,6 +12,7 @@ from mdscli.io.columns.total_rows import RowName, find_total_rows
 from mdscli.model.arrays import Floats
 from mdscli.model.datasets import Table
 from mdscli.options import Options, Roles
+from mdscli.options.reading import skip_lines_advice
 
 MOST_LISTED = 20
 _NONE = "--no-totals if there are no totals"
@@ -66,21 +67,9 @@ def _option_without(table: Table, found: dict[int, RowName | None], roles: Roles
         spans = [(sheet.line(row), float(sheet.line(row))) for row in found]
         if sheet.height - 1 in found and not options.joining.where:
             spans[-1] = (spans[-1][0], math.inf)
-        return f"--skip-lines {_ranges_text([*options.reading.skip_lines, *spans])}"
+        return skip_lines_advice(*options.reading.skip_lines, *spans)
     names = [name for name in found.values() if name and "," not in name.text]
     if len(names) < len(found) or len({name.column for name in names}) > 1:
         return None
     words = ",".join(dict.fromkeys(name.text for name in names))
     return f"--where {shell_word(f'{table.names[names[0].column]}!={words}')}"
-
-
-def _ranges_text(spans: list[tuple[int, float]]) -> str:
-    """As in 2,8-9,153-"""
-    joined: list[tuple[int, float]] = []
-    for first, last in sorted(spans):
-        if joined and first <= joined[-1][1] + 1:
-            joined[-1] = (joined[-1][0], max(last, joined[-1][1]))
-        else:
-            joined.append((first, last))
-    ends = ("" if first == last else "-" if math.isinf(last) else f"-{last:.0f}" for first, last in joined)
-    return ",".join(f"{first}{end}" for (first, _), end in zip(joined, ends, strict=True))
