@@ -65,6 +65,8 @@ class Side:
         if not distances.is_cheap and 8 * len(rows) ** 2 <= _SHARE_TO_STORE * job.workers.memory:
             distances = stored_if_it_fits(distances, job.workers)
         name = f"the map in {given.source}" if given.is_map else distances_text(measurement, given.measuring)
+        if given.is_table:
+            name += f" in {given.source}"
         return cls(given.dataset, rows, distances, points, name)
 
 

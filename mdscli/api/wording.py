@@ -4,6 +4,7 @@ import numpy as np
 
 from mdscli.api.measure import Measurement
 from mdscli.errors import counted
+from mdscli.model.datasets import Table
 from mdscli.model.metric_names import metric_name
 from mdscli.options import Measuring
 
@@ -30,12 +31,14 @@ def r2_text(r2: float) -> str:
 
 def distances_text(measurement: Measurement, options: Measuring) -> str:
     """Such as "Bray-Curtis distances after rarefying to 1,000"."""
-    recipe = measurement.recipe
+    recipe, dataset = measurement.recipe, measurement.dataset
     if recipe.metric is None:
-        text = f"the distances in {measurement.dataset.sheet.source}"
+        text = f"the distances in {dataset.sheet.source}"
     else:
         power = f" of order {recipe.power:g}" if recipe.metric == "minkowski" else ""
         text = f"{metric_name(recipe.metric)} distances{power}"
+        if isinstance(dataset, Table) and dataset.is_map:
+            text += f" on the map in {dataset.sheet.source}"
     steps = [_TRANSFORMS[name] for name in options.transform]
     if recipe.depth:
         draws = f" (mean of {recipe.draws:,} draws)" if recipe.draws > 1 else ""

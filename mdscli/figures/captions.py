@@ -35,8 +35,11 @@ def distance_text(report: Report) -> str:
     if report.metric is None:
         return ""
     text = f"{metric_name(report.metric)} distance"
-    if report.transform:
-        text += f" after {' and '.join(report.transform)}"
+    if report.minkowski_p:
+        text += f" of order {report.minkowski_p:g}"
+    rarefying = [f"rarefying to {report.rarefy:,}"] if report.rarefy else []
+    if steps := [*rarefying, *report.transform]:
+        text += f" after {' and '.join(steps)}"
     return f"{text} through {report.neighbors} neighbours" if report.neighbors else text
 
 

@@ -16,7 +16,7 @@ from mdscli.options.rules import Path
 Json = dict[str, Any]
 
 _ALWAYS = ("version", "n", "k", "method", "metric", "transform", "features", "label", "dropped", "seed", "aligned")
-_IF_SET = ("north_up", "neighbors", "ties", "landmarks")
+_IF_SET = ("minkowski_p", "rarefy", "draws", "north_up", "neighbors", "ties", "landmarks")
 _ESTIMATES = ("stress", "trustworthiness", "neighbors_kept", "triangle_violations")
 _SEARCH_COUNTS = ("iterations", "starts", "starts_at_best", "missing_pairs")
 _SPREAD_TOLERANCE = 0.02  # of the first eigenvalue: coordinates may have been rounded since
@@ -69,6 +69,9 @@ def report_from(found: Json) -> Report:
         method=str(found["method"]),
         stress=_estimate(found, "stress"),
         metric=_optional(str, found, "metric"),
+        minkowski_p=_optional(float, found, "minkowski_p"),
+        rarefy=_optional(int, found, "rarefy"),
+        draws=_optional(int, found, "draws"),
         transform=[str(name) for name in found.get("transform", [])],
         neighbors=_optional(int, found, "neighbors"),
         features=[str(name) for name in found.get("features", [])],

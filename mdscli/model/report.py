@@ -78,6 +78,9 @@ class Report:
     method: str
     stress: Estimate
     metric: str | None = None  # None for a matrix
+    minkowski_p: float | None = None
+    rarefy: int | None = None  # the depth
+    draws: int | None = None  # that the distances are the mean of, if rarefied
     transform: list[str] = field(default_factory=list)
     neighbors: int | None = None  # the distances are shortest paths through this many nearest rows
     features: list[str] = field(default_factory=list)

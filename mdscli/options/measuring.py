@@ -56,6 +56,8 @@ class Measuring(Group):
             self.forbid(["draws"], "needs --rarefy")
         elif self.missing == "mean":
             raise UsageError("--rarefy draws from whole counts, which --missing mean would not leave")
+        if self.metric == "jaccard" and (centring := [name for name in self.transform if name in ("zscore", "clr")]):
+            raise UsageError(f"--transform {centring[0]} fills in the zeros, which --metric jaccard takes as absences")
         if self.metric == "gower":
             self.forbid(["rarefy"], "is for tables of counts, so it does not apply to --metric gower")
         if self.metric == "haversine":

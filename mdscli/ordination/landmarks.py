@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mdscli.distances.blocks import ALL, Distances
+from mdscli.distances.blocks import ALL, Distances, straight_lines
 from mdscli.errors import PairError, RowError
 from mdscli.model.arrays import Floats
 from mdscli.model.maps import Orientation
@@ -12,15 +12,22 @@ from mdscli.model.report import Eigenvalues
 from mdscli.options import Fitting
 from mdscli.ordination.axes import axes_holding, require_room_for_axes
 from mdscli.ordination.classical import classical
+from mdscli.ordination.corrections import corrected_entries
 from mdscli.ordination.covering import Landmarks
+from mdscli.ordination.eigen import ROUNDING
 from mdscli.ordination.gower import GowerRule
 from mdscli.ordination.orientation import iterative_axes, principal_axes
-from mdscli.ordination.solution import Solution, padded
+from mdscli.ordination.solution import Caution, Solution, padded
 from mdscli.workers import Workers
 
 _MOST_SPARE_AXES, _FEWEST_SPARE_AXES = 32, 8
 _ROWS_A_SPARE_AXIS = 8
+_GROWTH_FOR_A_SHARE = 3
 _FAINT = 1 / 30  # of the last wanted eigenvalue: a fainter axis cannot tilt the wanted ones
+# The sample for the trace. Its rows are few beside the landmarks, since under --neighbors each costs as much as one.
+_LANDMARKS_A_TRACE_ROW, _FEWEST_TRACE_ROWS, _MOST_TRACE_ROWS = 4, 64, 256
+_TRACE_COLUMNS = 2048
+_TRACE_STREAM = 1  # of random numbers: another than the one that chose the landmarks
 
 
 def fit_on_landmarks(
@@ -58,15 +65,36 @@ def fit_on_landmarks(
     if solution.eigenvalues is None:
         return whole, iterative_axes(distances, points, options, workers)
     orientation, spreads = principal_axes(points, workers)
-    eigenvalues = _for_all_rows(solution.eigenvalues, spreads, points.shape[1], count / len(rows), options)
-    return replace(whole, eigenvalues=eigenvalues), orientation.with_axes(len(eigenvalues.largest))
+    trace = float(spreads.sum()) + _trace_off_the_axes(distances, points, solution.eigenvalues, len(rows), seed)
+    eigenvalues = _for_all_rows(solution.eigenvalues, spreads, trace, count / len(rows), options)
+    whole = replace(whole, eigenvalues=eigenvalues, cautions=[*cautions, *_share_cautions(eigenvalues, options)])
+    return whole, orientation.with_axes(len(eigenvalues.largest))
 
 
-def _for_all_rows(
-    sampled: Eigenvalues, spreads: Floats, placed_axes: int, growth: float, options: Fitting
-) -> Eigenvalues:
-    """What lies on the placed axes is known for all rows: `spreads`. The rest is scaled up from the landmarks."""
-    trace = float(spreads.sum() + growth * (sampled.trace - sum(sampled.largest[:placed_axes])))
+def _share_cautions(eigenvalues: Eigenvalues, options: Fitting) -> list[Caution]:
+    """Much of the trace may lie off the landmarks' axes, however many of those are kept."""
+    held = sum(eigenvalues.largest) / (eigenvalues.trace or 1)
+    if options.share is None or not 0 < held < options.share * (1 - ROUNDING):
+        return []
+    text = f"the axes that the landmarks give hold {held:.1%}, short of -k {options.share:g}"
+    return [Caution(f"{text}. Raise --landmarks, or fit without it")]
+
+
+def _trace_off_the_axes(distances: Distances, points: Floats, sampled: Eigenvalues, landmarks: int, seed: int) -> float:
+    """The trace is (n − 1) / 2 times the mean d². This is the part that the points' own squared distances leave.
+
+    It is estimated from random pairs. The landmarks' pairs would give too little, as the axes were fitted to them.
+    """
+    count, rng = len(points), np.random.default_rng([seed, _TRACE_STREAM])
+    height = min(max(_FEWEST_TRACE_ROWS, landmarks // _LANDMARKS_A_TRACE_ROW), _MOST_TRACE_ROWS)
+    rows, columns = (np.sort(rng.choice(count, min(size, count), replace=False)) for size in (height, _TRACE_COLUMNS))
+    entries = corrected_entries(sampled.correction, sampled.correction_constant)
+    left_over = entries.of(distances.block(rows, columns)) - np.square(straight_lines(points[rows], points[columns]))
+    return (count - 1) / 2 * float(np.nanmean(left_over[rows[:, None] != columns]))
+
+
+def _for_all_rows(sampled: Eigenvalues, spreads: Floats, trace: float, growth: float, options: Fitting) -> Eigenvalues:
+    """`spreads` are those of all the rows on the placed axes. The smallest eigenvalue is scaled up by `growth`."""
     k = options.axes if options.share is None else axes_holding(spreads, options.share * trace)
     return replace(
         sampled,
@@ -84,7 +112,9 @@ def _classical_with_spare_axes(
     k = options.axes
     if options.share is not None:
         k = classical(among, options, workers, False, masses).rule.axes
-    most = max(k, min(max(_MOST_SPARE_AXES, 2 * k), len(masses) // _ROWS_A_SPARE_AXIS))
+    # Axes hold a larger share of the landmarks, which they were fitted to, than of the other rows.
+    fewest = k if options.share is None else min(_GROWTH_FOR_A_SHARE * k, len(masses) - 1)
+    most = max(fewest, min(max(_MOST_SPARE_AXES, 2 * k), len(masses) // _ROWS_A_SPARE_AXIS))
     solution = classical(among, replace(options, k=most), workers, thorough, masses, needed=k)
     rule, eigenvalues = solution.rule, solution.eigenvalues
     assert isinstance(rule, GowerRule) and eigenvalues is not None

@@ -93,3 +93,12 @@ def test_isomap_holds_only_the_paths_to_landmarks():
     curve = np.column_stack([np.cos(angles), np.sin(angles), np.random.default_rng(1).uniform(0, 1, 5000)])
     result = mdscli.embed(curve, method="isomap", landmarks=50, memory="20M")
     assert abs(np.corrcoef(xy(result.coordinates)[:, 0], angles)[0, 1]) > 0.999
+
+
+@pytest.mark.parametrize("correction", [None, "lingoes"])
+@pytest.mark.parametrize("landmarks", [30, 200])
+def test_the_trace_includes_what_the_landmarks_axes_miss(landmarks, correction):
+    values = np.random.default_rng(0).normal(size=(1000, 100))
+    report = mdscli.embed(values, metric="manhattan", landmarks=landmarks, correction=correction).report
+    trace = np.square(pdist(values, "cityblock")).sum() / 1000 + 999 * report["correction_constant"]
+    assert report["trace"] == pytest.approx(trace, rel=0.03)

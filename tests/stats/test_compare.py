@@ -151,7 +151,8 @@ def test_an_option_that_suits_neither_input(cli, option):
 def test_the_sentence_names_both_distances_and_strata_may_come_from_either_input(cli):
     options = "--clip-negative --metric haversine --strata region"
     cli(f"compare {DATA}/fst.csv {DATA}/lakes.csv {options}")
-    assert "fst.csv and great-circle distances (n = 12; 999 permutations of rows within region)" in cli.err
+    assert "fst.csv and great-circle distances in " in cli.err
+    assert "lakes.csv (n = 12; 999 permutations of rows within region)" in cli.err
     pd.read_csv(DATA / "lakes.csv").sample(frac=1, random_state=0).to_csv("shuffled.csv", index=False)
     by_metadata = results(cli, f"{DATA}/fst.csv shuffled.csv {options} --metadata {DATA}/lakes.csv")
     assert results(cli, f"{DATA}/fst.csv shuffled.csv {options}").equals(by_metadata)

@@ -36,7 +36,8 @@ def warn_of_dominance(table: Table, rows: Features, recipe: Recipe, is_transform
         return
     sample_size = max(rows_holding(_SAMPLED_CELLS, rows), _LEAST_SAMPLED_ROWS)
     sample = rows[:: rows.shape[0] // sample_size + 1]
-    powers = {"manhattan": 1, "chebyshev": 2, "minkowski": recipe.power}
+    # Under a higher power than 2, the one largest difference would hold most of any sum.
+    powers = {"manhattan": 1, "chebyshev": 2, "minkowski": min(recipe.power, 2)}
     if recipe.metric in powers:
         parts, what = _differences(sample, powers[recipe.metric]), "the differences between rows"
     elif recipe.metric == "euclidean" or (recipe.metric in ("cosine", "correlation") and not is_sparse(rows)):

@@ -65,7 +65,7 @@ def _through_stages(stages: list[_Stage], table: Table, recipe: Recipe, job: Job
         rows = rarefied(rows, recipe.depth, recipe.draws, recipe.seed)
     if recipe.metric == "gower" and (codes.size or (is_sparse(rows) and np.isnan(stored(rows)).any())):
         rows = _made_dense(rows, "--metric gower with missing values or text", job)
-    steps = []
+    steps, since = [], ""  # a message must not blame the file for a value that a transform made
     for name, cause, learnt in stages:
         if is_sparse(rows) and not keeps_zeros(name, rows):
             rows = _made_dense(rows, cause, job)
@@ -74,8 +74,10 @@ def _through_stages(stages: list[_Stage], table: Table, recipe: Recipe, job: Job
             learnt = learn(rows) if learn else np.empty(0)
         steps.append(Step(name, learnt))
         is_own_copy = not is_sparse(rows) and not np.may_share_memory(stored(rows), stored(table.values))
-        with naming(table, np.tile(kept, recipe.draws), after=f", for which {cause} is undefined"):
+        with naming(table, np.tile(kept, recipe.draws), after=f"{since}, for which {cause} is undefined"):
             rows = apply_step(steps[-1], rows, job.workers, overwrite=is_own_copy)
+        if cause.startswith("--transform"):
+            since = f" after {cause}"
     if codes.size:
         rows = np.hstack([dense(rows), codes])
     return Prepared(kept, rows, replace(recipe, steps=tuple(steps)))

@@ -26,7 +26,12 @@ def cautions_about(problem: Problem, points: Floats, stress: float) -> list[Caut
         return [Caution(f"{text}: very different maps would fit as well. Use --method stress or classical")]
     if method == "nonmetric" and np.ptp(pairs.distances[pairs.known]) <= DOUBLE_ROUNDING * pairs.scale:
         return [Caution("stress is zero only because the distances are all equal: any map would fit as well")]
-    if pairs.missing and pairs.size < rows * k - k * (k + 1) // 2:
+    free_coordinates = rows * k - k * (k + 1) // 2
+    # An interval map chooses the line's intercept too, so it can often fit one pair more than it has coordinates.
+    if method == "interval" and not pairs.missing and rows * (rows - 1) // 2 <= free_coordinates + 1:
+        text = f"stress is near zero only because {counted(rows, 'row')} are too few for an interval map with -k {k}"
+        return [Caution(f"{text}. Use --method stress or classical")]
+    if pairs.missing and pairs.size < free_coordinates:
         text = f"stress is near zero only because {counted(pairs.size, 'known pair')} are too few to fix {rows:,} rows"
         return [Caution(f"{text}: very different maps would fit as well. Add pairs, or lower -k")]
     if method in ("nonmetric", "interval"):

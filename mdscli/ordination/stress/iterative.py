@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mdscli.distances.blocks import Distances
+from mdscli.errors import counted
 from mdscli.memory import require_memory
 from mdscli.model.report import Search
 from mdscli.options import Fitting
@@ -43,7 +44,8 @@ def iterative(distances: Distances, options: Fitting, seed: int, workers: Worker
     stress = problem.exact.stress(points, targets)
     cautions = cautions_about(problem, points, stress)
     if not how.converged:
-        cautions.append(Caution(f"the fit had not converged after {options.max_iter:,} iterations; raise --max-iter"))
+        spent = counted(options.max_iter, "iteration")
+        cautions.append(Caution(f"the fit had not converged after {spent}; raise --max-iter"))
     curve = problem.curve(points)
     return Solution(
         points,

@@ -98,8 +98,7 @@ class _Rounds:
     def run(self, problem: Problem, classical: Floats, starts: int, sizes: list[int]) -> list[_Found]:
         """The different minima, best first, after rounds on samples of these `sizes`."""
         pairs, k = problem.pairs, classical.shape[1]
-        # Rows that start on one spot could never part, nor could an empty axis ever fill.
-        first = np.random.default_rng(0).normal(classical, _JITTER * pairs.scale)
+        first = _jittered(classical, _JITTER * pairs.scale)
         if sizes:
             entries = chain([_Start(first, votes=0)], self._from_samples(problem, k, starts, sizes))
         else:
@@ -129,6 +128,14 @@ class _Rounds:
             for each in found[:kept]:
                 if each.stress <= (1 + _MARGIN) * found[0].stress:
                     yield _Start(sample.extended(each.minimum.points), each.votes)
+
+
+def _jittered(points: Floats, size: float) -> Floats:
+    """Rows that start on one spot could never part, nor could an empty axis ever fill.
+
+    The points are rounded first: their last digits depend on the number of threads, and a descent magnifies them.
+    """
+    return np.random.default_rng(0).normal(size * np.round(points / size), size)
 
 
 def _different(found: list[_Found]) -> list[_Found]:
