@@ -57,13 +57,12 @@ class Orientation:
         return self.then(Orientation(np.eye(len(self.shift), k), np.zeros(k)))
 
     def apply(self, points: Floats) -> Floats:
-        moved = points @ self.rotation
-        if self.shift.any():
-            moved += self.shift
-        return moved
+        by_axis = self.rotation.T @ points.T  # NumPy is several times faster along a few long rows
+        by_axis += self.shift[:, None]
+        return by_axis.T
 
     def then(self, other: "Orientation") -> "Orientation":
-        return Orientation(self.rotation @ other.rotation, other.apply(self.shift))
+        return Orientation(self.rotation @ other.rotation, self.shift @ other.rotation + other.shift)
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,7 @@ def _sample(distances: Distances, points: Floats, off_map: Floats | None, seed: 
     """
     count = len(points)
     chances = np.full(count, 1 / count)
-    for sizes in (np.square(points) @ np.ones(points.shape[1]), off_map):
+    for sizes in (np.einsum("ij,ij->i", points, points), off_map):
         if sizes is not None and (total := sizes.sum()):
             chances += sizes / total
     height, width = _SHAPE_FOR_PATHS if distances.is_local and not distances.is_cheap else _BLOCK_SHAPE
