@@ -115,6 +115,7 @@ def _unpacked(archive: Mapping[str, Any], source: str) -> tuple[Header, Arrays]:
         raise DataError(f"{source} has map format {version}, and this mdscli reads up to {VERSION}. Upgrade mdscli")
     if version == 1:
         header = _from_format_1(header, archive)
+    header["version"] = version
     return header, {name: _array(archive, name, tuple(shape)) for name, shape in header["shapes"].items()}
 
 
@@ -155,9 +156,17 @@ def _assembled(header: Header, arrays: Arrays, rules: Mapping[str, type[Rule]]) 
         known["tree"] = Tree(arrays["tree_parents"], arrays["tree_lengths"], header["tree"])
     recipe = Recipe(**{field.name: known[field.name] for field in fields(Recipe) if field.name in known})
     _require(_is_text(recipe.features, len(recipe.features)))
+    _require(isinstance(recipe.levels, dict) and isinstance(recipe.roles, dict))
+    _require(isinstance(recipe.seed, int) and isinstance(recipe.depth, int | None))
+    _require(recipe.depth or recipe.draws == 1)
 
     rule_arrays = {name.removeprefix("rule_"): array for name, array in arrays.items() if name.startswith("rule_")}
-    rule = rules[header["rule"]](**header["rule_values"], **rule_arrays)
+    rule_parts = header["rule_values"] | rule_arrays
+    rule = rules[header["rule"]](**rule_parts)
+    if header["version"] > 1:  # a default must not stand in for a value that is lost
+        _require(all(field.name in known for field in fields(Recipe)))
+        _require(len(rule_parts) == len(_values_and_arrays(rule)[0]) + len(rule_arrays))
+    _require(all(np.isfinite(array).all() for array in (arrays["turn"], arrays["shift"], *rule_arrays.values())))
     orientation = Orientation(arrays["turn"], arrays["shift"])
     _require(orientation.rotation.shape == (rule.axes, points.shape[1]) == (rule.axes, *orientation.shift.shape))
     embedding = Embedding(rows, points, report_from(header["report"]))

@@ -169,3 +169,15 @@ def test_iterative_landmarks_report_everyones_stress(method, ties):
     exact, near = (mdscli.embed(values, method=method, starts=1, landmarks=count) for count in (None, 150))
     assert near.report["stress"] == pytest.approx(stress(xy(near.coordinates), pdist(values), ties))
     assert near.report["stress"] < 1.1 * exact.report["stress"]
+
+
+def test_a_map_that_lacks_a_value_of_its_header_is_refused(cli):
+    options = "--metric minkowski --minkowski-p 3 --correction cailliez"
+    cli(f"embed $IRIS {options} --save m.map")
+    arrays = dict(np.load("m.map"))
+    header = json.loads(arrays["header"].tobytes())
+    changed = [{key: value for key, value in header.items() if key != lost} for lost in ("power", "seed", "depth")]
+    changed += [header | change for change in ({"rule_values": {"correction": "cailliez"}}, {"roles": None})]
+    for each in changed:
+        np.savez("odd.npz", **arrays | {"header": np.frombuffer(json.dumps(each).encode(), np.uint8)})
+        cli.refuses("project odd.npz $IRIS", "not a map")
