@@ -54,7 +54,9 @@ def _checked(block: Block, layout: Layout) -> Block:
 def _parse_table(chunk: Chunk, layout: Layout) -> Block:
     if layout.width > TOO_WIDE:
         raise _Irregular
-    frame = _read_csv(chunk.data, layout, set(layout.written))
+    # Ids that are plain whole numbers are spelt again far sooner than pandas makes text of them.
+    spelt = {0} if _starts_with_numbers(chunk, layout) else set()
+    frame = _read_csv(chunk.data, layout, set(layout.written) - spelt)
     numbers = np.full(frame.shape, np.nan, order="F")
     surprises = set()
     for column in sorted({*range(layout.width)} - {*layout.written}):
@@ -63,9 +65,12 @@ def _parse_table(chunk: Chunk, layout: Layout) -> Block:
             numbers[:, column] = values
         else:
             surprises.add(column)
-    if surprises:  # words, or numbers in a spelling that pandas does not know
+    # Words, or numbers in a spelling that pandas does not know, or ids that were not whole after all.
+    if surprises or (spelt and frame[0].dtype.kind != "i"):
+        spelt = set()
         frame = _read_csv(chunk.data, layout, {*layout.written, *surprises})
     texts = {column: frame[column].tolist() for column in (*layout.written, *surprises)}
+    texts |= {column: list(map(str, texts[column])) for column in spelt}
     lines = _lines_of_rows(chunk, len(frame))
     _require_full_rows(chunk, layout, frame, texts)
     for column in surprises:
@@ -73,7 +78,17 @@ def _parse_table(chunk: Chunk, layout: Layout) -> Block:
         if not np.isinf(values).any():
             numbers[:, column] = values
             del texts[column]
-    return Block(lines, numbers, {column: cleaned(cells) for column, cells in texts.items()})
+    texts |= {column: cleaned(cells) for column, cells in texts.items() if column not in spelt}
+    return Block(lines, numbers, texts)
+
+
+def _starts_with_numbers(chunk: Chunk, layout: Layout) -> bool:
+    """Whether the first column is to be kept as written, and every line starts with a digit other than 0."""
+    if 0 not in layout.written or 0 in layout.text_columns:
+        return False
+    codes = np.frombuffer(chunk.data, np.uint8)
+    starts = codes[np.append(0, np.flatnonzero(codes[:-1] == ord("\n")) + 1)]
+    return bool(((starts >= ord("1")) & (starts <= ord("9"))).all())
 
 
 def _read_csv(data: bytes, layout: Layout, written: Collection[int]) -> "pd.DataFrame":
