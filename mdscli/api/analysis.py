@@ -75,6 +75,11 @@ class Analysis:
             anova = permanova(self.variation, model, self.study.design, self.runner)
         if anova is None:
             raise DataError(f"{self.study.dataset.sheet.source}: every distance is 0, so there is nothing to explain")
+        if negative := [quoted(line.term) for line in (*anova.effects, anova.residual) if line.sum_of_squares < 0]:
+            self.job.log.warnings.append(
+                f"the sum of squares of {listed(negative)} is negative, as only distances that are not Euclidean "
+                "allow. R² is then no share, and F no ratio of variances"
+            )
         for effect in model.effects if self.runner.permutations else ():
             self.job.log.warnings += self.study.cautions(effect.term)
         return anova
@@ -151,7 +156,7 @@ def _pair_model(factor: Variable, terms: Sequence[Term], by: str, rows: Ints) ->
 
 def _unequal_spread(factor: Variable, means: Floats, centre: str, p: float) -> str:
     least, most = (f"{means[at]:.3g} in {quoted((factor.levels or [])[at])}" for at in (means.argmin(), means.argmax()))
-    is_small = len(factor.values) < _SMALL_GROUPS * len(means)
+    is_small = np.bincount(factor.values).min() < _SMALL_GROUPS
     doubt = ". With groups this small, the test of spread is often a false alarm" if is_small else ""
     return (
         f"the groups of {quoted(factor.name)} differ in spread ({p_text(p)}; the mean distance to the {centre} runs "

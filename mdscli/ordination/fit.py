@@ -66,7 +66,7 @@ def fit(distances: Distances, options: Fitting, workers: Workers, seed: int = 0,
         landmarks = chosen.rows
     else:
         distances = _for_all_pairs(distances, options, workers)
-        solution, orientation = _fit_on_all_rows(distances, options, workers, seed, thorough)
+        solution, orientation = _fit_on_all_rows(distances, replace(options, landmarks=None), workers, seed, thorough)
     points = orientation.apply(solution.points)
     signs = conventional_signs(points)
     points, orientation = signs.apply(points), orientation.then(signs)

@@ -102,3 +102,10 @@ def test_the_trace_includes_what_the_landmarks_axes_miss(landmarks, correction):
     report = mdscli.embed(values, metric="manhattan", landmarks=landmarks, correction=correction).report
     trace = np.square(pdist(values, "cityblock")).sum() / 1000 + 999 * report["correction_constant"]
     assert report["trace"] == pytest.approx(trace, rel=0.03)
+
+
+def test_landmarks_that_are_all_the_rows_are_not_blamed():
+    square = squareform(pdist(blobs(5, 3)))
+    square[0, 2:] = square[2:, 0] = np.nan
+    with pytest.raises(mdscli.DataError, match="Add pairs"):
+        mdscli.embed(square, method="stress", landmarks=5)

@@ -267,3 +267,17 @@ def test_terms_between_commas_are_told_of_the_plus(cli):
 def test_an_arrow_names_the_cell_that_is_no_number(cli):
     save("m.csv", np.empty((24, 0)), id=range(1, 25), lead=["<0.1", *map(str, numbers(1, 23))])
     cli.refuses(f"embed {table()} --metadata m.csv --arrows lead", "'lead' holds numbers, but also '<0.1'")
+
+
+def test_a_negative_sum_of_squares_is_explained(cli):
+    save_matrix("m.csv", np.array([[0, 3, 1, 1], [3, 0, 1, 1], [1, 1, 0, 3], [1, 1, 3, 0]]))
+    write("groups.txt", "a\na\nb\nb\n")
+    got = cli.table("permanova m.csv --labels groups.txt")
+    assert float(got.sum_of_squares[0]) == pytest.approx(22 / 4 - 9)
+    assert "is negative, as only distances that are not Euclidean" in cli.err
+
+
+def test_one_tiny_group_puts_the_test_of_spread_in_doubt(cli):
+    save("t.csv", np.random.default_rng(0).normal(size=(25, 30)), site=["z"] + ["a", "b"] * 12)
+    cli("permanova t.csv --terms site")
+    assert "often a false alarm" in cli.err
