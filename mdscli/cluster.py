@@ -97,7 +97,9 @@ class Cluster(Workers):
     def _result(self, future: Any) -> Any:
         while True:
             try:
-                return future.result(timeout=CONNECT_SECONDS)
+                # Only the wait for the task has a time limit. Cutting a transfer short would break the client.
+                future.exception(timeout=CONNECT_SECONDS)
+                return future.result()
             except TimeoutError:
                 self._live_workers()  # slow is fine, as long as somebody is working
             except DataError:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -120,3 +121,20 @@ def test_an_unreachable_or_empty_cluster_is_an_error(cli, monkeypatch):
         address = empty.scheduler_address
         cli.refuses(f"embed $IRIS --scheduler {address}", "no workers")
     cli.refuses(f"embed $IRIS --scheduler {address}", address, "--scheduler")
+
+
+class SlowToSend:
+    def __reduce__(self):
+        time.sleep(0.4)
+        return int, (7,)
+
+
+def test_a_result_that_is_slow_to_arrive_is_waited_for(monkeypatch):
+    addresses = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=1, processes=False, protocol="tcp", **addresses) as local,
+        cluster.Cluster(local.scheduler_address, None, None, None) as remote,
+        monkeypatch.context() as patch,
+    ):
+        patch.setattr(cluster, "CONNECT_SECONDS", 0.1)
+        assert list(remote.run(lambda _: SlowToSend(), [(0,)], "")) == [7]
