@@ -34,7 +34,7 @@ gallery: $(VENV)/has-core
 
 # Spells out the declared options for editors. Run it after changing one.
 keywords: $(VENV)/has-core
-	$(BIN)/python scripts/keyword_types.py > mdscli/api/keyword_types.py
+	$(BIN)/python scripts/keyword_types.py > mdscli/api/python/keyword_types.py
 
 clean:
 	rm -rf $(VENV) build out.csv 欧式距离.png

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from mdscli.errors import DataError, MdsError, MdsWarning, UsageError
 
 if TYPE_CHECKING:
-    from mdscli.api.python import Result, compare, distance, embed, load, permanova
+    from mdscli.api.python.functions import Result, compare, distance, embed, load, permanova
 
 __version__ = "2.0.0"
 __all__ = [
@@ -26,7 +26,7 @@ __all__ = [
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that `import mdscli` and `mdscli --help` need no numerical library.
     if name in __all__:
-        return getattr(import_module("mdscli.api.python"), name)
+        return getattr(import_module("mdscli.api.python.functions"), name)
     raise AttributeError(f"module 'mdscli' has no attribute {name!r}")
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, check_random_state, validate_data
 
-from mdscli.api.python import embed
+from mdscli.api.python.functions import embed
 from mdscli.model.arrays import Floats
 
 

@@ -1,4 +1,4 @@
-"""Prints mdscli/api/keyword_types.py. Editors and type checkers run no code, so they need it spelt out."""
+"""Prints mdscli/api/python/keyword_types.py. Editors and type checkers run no code, so they need it spelt out."""
 
 from mdscli.options import commands, testing
 

@@ -23,7 +23,7 @@ def embed(measurement: Measurement, job: Job, thorough: bool) -> SavedMap:
     options, dataset, kept = job.options.fitting, measurement.dataset, measurement.kept
     require_few_enough(rows_compared(measurement.distances, options), job)
     if is_explained := bool(job.options.explaining.given or job.options.permuting.given):
-        from mdscli.api import explain
+        from mdscli.api.statistics import explain
 
         explain.check(dataset, job)
     reference = None if options.align is None else read_reference(measurement, job)

@@ -25,7 +25,7 @@ def compare(first: str, second: str, output: str | None, **given: Any) -> None:
     """
     comparing, output = Comparing.of(given), output or "-"
     with running(first, "mdscli compare genetic.csv geographic.csv", given, [output], [second]) as run:
-        from mdscli.api.compare import compare_table
+        from mdscli.api.statistics.compare import compare_table
         from mdscli.io.results import results_writer
 
         as_bytes = results_writer(output)

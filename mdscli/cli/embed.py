@@ -52,7 +52,7 @@ def embed(
             saved = scored(saved, measurement, run.job)
         embedding = saved.embedding
         if plot and kind:
-            from mdscli.api.draw import picture_of_map
+            from mdscli.api.plotting.draw import picture_of_map
 
             run.write(plot, [picture_of_map(embedding, measurement.dataset, kind, run.job)])
         if report and embedding.report:

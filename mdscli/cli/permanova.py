@@ -21,7 +21,7 @@ def permanova(source: str, output: str | None, **given: Any) -> None:
     """
     testing, output = Testing.of(given), output or "-"
     with running(source, "mdscli permanova iris.data", given, [output], []) as run:
-        from mdscli.api.permanova import permanova_table
+        from mdscli.api.statistics.permanova import permanova_table
         from mdscli.io.results import results_writer
 
         as_bytes = results_writer(output)

@@ -44,8 +44,8 @@ def plot(source: str, output: str | None, to: str | None, fit: str | None, **giv
     reading = next((each for each in per_metric if each["metric"] == "gower"), per_metric[0])
     tree = None if reading["tree"] else given["tree"]  # no output may overwrite a later metric's tree
     with running(source, "mdscli plot out.csv -o map.png", reading, [output], [fit, tree]) as run:
-        from mdscli.api.draw import rendered
-        from mdscli.api.plot import scene_of_input
+        from mdscli.api.plotting.draw import rendered
+        from mdscli.api.plotting.plot import scene_of_input
 
         scene = scene_of_input(source, fit, metrics, style, run.job, on_page=kind == "html")
         if kind == "text":

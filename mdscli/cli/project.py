@@ -35,7 +35,7 @@ def project(map_file: str, source: str, output: str | None, plot: str | None, **
         saved = open_map(map_file)
         embedding = place(saved, source, run.job)
         if plot and kind:
-            from mdscli.api.draw import picture_of_new_rows
+            from mdscli.api.plotting.draw import picture_of_new_rows
 
             run.write(plot, [picture_of_new_rows(saved.embedding, embedding, kind, run.job.log)])
         run.write(output, write_coordinates(embedding, run.job.log))

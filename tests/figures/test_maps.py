@@ -7,7 +7,7 @@ from scipy.spatial import Delaunay, procrustes
 from scipy.spatial.distance import pdist
 from support import IRIS, ROOT, blobs, dense_mds, iris, save
 
-from mdscli.api import draw
+from mdscli.api.plotting import draw
 from mdscli.figures.outlines import ellipse, hull
 
 PLOTS = f"{ROOT}/data/counts.csv --metric bray --metadata {ROOT}/data/plots.csv"

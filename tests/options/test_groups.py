@@ -50,4 +50,4 @@ def test_both_faces_have_every_option(name):
 
 def test_the_keyword_types_are_up_to_date(capsys):
     runpy.run_path(str(ROOT / "scripts" / "keyword_types.py"))
-    assert (ROOT / "mdscli/api/keyword_types.py").read_text() == capsys.readouterr().out, "run `make keywords`"
+    assert (ROOT / "mdscli/api/python/keyword_types.py").read_text() == capsys.readouterr().out, "run `make keywords`"

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from mdscli.api.analysis import distances_to_test, require_few_pairs
 from mdscli.api.job import Job, naming
-from mdscli.api.matching import Input, read_both
 from mdscli.api.measure import Measurement
-from mdscli.api.study import SIGNIFICANT, Study, runner_of
-from mdscli.api.terms import column_if_any
-from mdscli.api.wording import distances_text, p_text
+from mdscli.api.statistics.analysis import distances_to_test, require_few_pairs
+from mdscli.api.statistics.matching import Input, read_both
+from mdscli.api.statistics.study import SIGNIFICANT, Study, runner_of
+from mdscli.api.statistics.terms import column_if_any
+from mdscli.api.statistics.wording import distances_text, p_text
 from mdscli.distances.blocks import Distances, stored_if_it_fits
 from mdscli.distances.rows import dense
 from mdscli.errors import DataError, counted

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from mdscli.api.job import Job
-from mdscli.api.study import Study, runner_of
-from mdscli.api.terms import columns_named, flaw_in_numbers
-from mdscli.api.wording import p_text
+from mdscli.api.statistics.study import Study, runner_of
+from mdscli.api.statistics.terms import columns_named, flaw_in_numbers
+from mdscli.api.statistics.wording import p_text
 from mdscli.distances.rows import dense
 from mdscli.errors import DataError, UsageError, listed, quoted
 from mdscli.model.arrays import Floats, Ints

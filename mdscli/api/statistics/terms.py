@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mdscli.api.job import Job
-from mdscli.api.study import Study
+from mdscli.api.statistics.study import Study
 from mdscli.errors import DataError, UsageError, counted, listed, quoted
 from mdscli.io.columns.names import find_columns
 from mdscli.memory import require_memory

@@ -15,7 +15,7 @@ def check(dataset: Dataset, job: Job) -> None:
         held = "coordinates" if isinstance(dataset, Table) else "distances"
         options.forbid(["biplot", "species"], f"needs the table itself, but {dataset.sheet.source} holds {held}")
     if options.arrows:
-        from mdscli.api.arrows import arrow_columns
+        from mdscli.api.statistics.arrows import arrow_columns
 
         arrow_columns(dataset, job)
 
@@ -26,6 +26,6 @@ def explained(dataset: Dataset, points: Floats, job: Job) -> Explanation:
     options = job.options.explaining
     if not (options.arrows or options.biplot or options.species):
         return Explanation()
-    from mdscli.api.arrows import arrows_and_species
+    from mdscli.api.statistics.arrows import arrows_and_species
 
     return arrows_and_species(dataset, points, job)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from mdscli.api import draw
-from mdscli.api.explain import explained
 from mdscli.api.job import Job
 from mdscli.api.measure import Measurement, measure, read
+from mdscli.api.plotting import draw
+from mdscli.api.statistics.explain import explained
 from mdscli.errors import MdsError, UsageError
 from mdscli.figures.columns import Columns
 from mdscli.figures.maps import map_scene
@@ -130,7 +130,7 @@ def _scene(fits: list[Fitted], dataset: Dataset, columns: Columns, style: Style,
 
 
 def _diagnostic_scene(fits: list[Fitted], dataset: Dataset, style: Style, on_page: bool) -> Scene:
-    from mdscli.api.diagnose import scree_of, shepard_of
+    from mdscli.api.plotting.diagnose import scree_of, shepard_of
     from mdscli.figures.diagnostics import scree_scene, shepard_scene
 
     if style.kind == "scree":
@@ -151,6 +151,6 @@ def _view(fitted: Fitted, dataset: Dataset, columns: Columns, style: Style, on_p
         return view
     if measurement is None:
         raise UsageError("--test needs the distances: give the table or matrix itself, not its coordinates")
-    from mdscli.api.permanova import group_test
+    from mdscli.api.statistics.permanova import group_test
 
     return replace(view, test=group_test(measurement, groups, job))

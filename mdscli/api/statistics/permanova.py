@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mdscli.api.analysis import Analysis
-from mdscli.api.formula import Formula
 from mdscli.api.job import Job
 from mdscli.api.measure import Measurement, measure, read
-from mdscli.api.study import Study
-from mdscli.api.terms import (
+from mdscli.api.statistics.analysis import Analysis
+from mdscli.api.statistics.formula import Formula
+from mdscli.api.statistics.study import Study
+from mdscli.api.statistics.terms import (
     columns_named,
     described,
     factor_of,
@@ -21,7 +21,7 @@ from mdscli.api.terms import (
     testable_model,
     variable_of,
 )
-from mdscli.api.wording import distances_text, p_text, r2_text
+from mdscli.api.statistics.wording import distances_text, p_text, r2_text
 from mdscli.errors import UsageError, counted, listed, quoted
 from mdscli.model.column import Column
 from mdscli.model.datasets import Dataset

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from mdscli.api.terms import column_if_any
+from mdscli.api.statistics.terms import column_if_any
 from mdscli.errors import UsageError, quoted
 from mdscli.model.column import Column
 from mdscli.model.datasets import Dataset

@@ -9,9 +9,9 @@ import numpy as np
 
 from mdscli.api.job import Job, naming
 from mdscli.api.measure import MOST_ROWS, Measurement
-from mdscli.api.study import SIGNIFICANT, Study, runner_of
-from mdscli.api.terms import model_obstacle
-from mdscli.api.wording import p_text
+from mdscli.api.statistics.study import SIGNIFICANT, Study, runner_of
+from mdscli.api.statistics.terms import model_obstacle
+from mdscli.api.statistics.wording import p_text
 from mdscli.distances.blocks import Distances, stored_if_it_fits
 from mdscli.errors import DataError, counted, listed, quoted
 from mdscli.memory import require_memory

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from mdscli.api import embed as embedding
-from mdscli.api.calls import calling
-from mdscli.api.keyword_types import CompareOptions, DistanceOptions, EmbedOptions, PermanovaOptions
-from mdscli.api.keywords import takes
 from mdscli.api.measure import measure, read, require_few_enough
 from mdscli.api.project import open_map
-from mdscli.api.results import Result, ids_or_numbers
+from mdscli.api.python.calls import calling
+from mdscli.api.python.keyword_types import CompareOptions, DistanceOptions, EmbedOptions, PermanovaOptions
+from mdscli.api.python.keywords import takes
+from mdscli.api.python.results import Result, ids_or_numbers
 from mdscli.distances.blocks import WithBlanks, whole
 from mdscli.memory import require_memory
 from mdscli.model.log import Log
@@ -63,7 +63,7 @@ def permanova(data: Data, terms: str | Sequence[str] | None = None, **options: U
 
     `.attrs["result"]` says it in one sentence. Warnings are also in `.attrs["warnings"]`.
     """
-    from mdscli.api.permanova import permanova_table
+    from mdscli.api.statistics.permanova import permanova_table
 
     testing = Testing.of({**options, "terms": terms})
     with calling(Options.of(options)) as job:
@@ -78,7 +78,7 @@ def compare(a: Data, b: Data, **options: Unpack[CompareOptions]) -> "DataFrame":
 
     A map may be a `Result`. `.attrs["result"]` says it in one sentence. Warnings are also in `.attrs["warnings"]`.
     """
-    from mdscli.api.compare import compare_table
+    from mdscli.api.statistics.compare import compare_table
 
     comparing = Comparing.of(options)
     a, b = (each.coordinates if isinstance(each, Result) else each for each in (a, b))

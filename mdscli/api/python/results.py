@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from mdscli.api.calls import calling
 from mdscli.api.embed import scored
 from mdscli.api.job import started
-from mdscli.api.keyword_types import PlotOptions, ProjectOptions
-from mdscli.api.keywords import takes
 from mdscli.api.measure import Measurement
 from mdscli.api.project import project
+from mdscli.api.python.calls import calling
+from mdscli.api.python.keyword_types import PlotOptions, ProjectOptions
+from mdscli.api.python.keywords import takes
 from mdscli.api.report import fit_summary
 from mdscli.io.maps import map_bytes
 from mdscli.io.outputs import Outputs
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from pandas import DataFrame
 
-    from mdscli.api.python import Data
+    from mdscli.api.python.functions import Data
 
 _ROWS_SHOWN = 6  # in a notebook
 
@@ -70,7 +70,7 @@ class Result:
     @takes(commands.PLOT_RESULT)
     def plot(self, *, ax: "Axes | None" = None, **options: Unpack[PlotOptions]) -> "Figure":
         """The figure that `mdscli plot` draws: a new one that belongs to no window, or the one that holds `ax`."""
-        from mdscli.api.plot import figure_of
+        from mdscli.api.plotting.plot import figure_of
 
         style, asked = Style.of(options), Options.of(options)
         with calling(

@@ -1,0 +1,1 @@
+"""From inputs and fits to scenes, and from scenes to files."""

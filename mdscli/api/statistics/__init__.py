@@ -1,0 +1,1 @@
+"""From options and columns to the tests in `stats`, and from their results to tables and sentences."""
