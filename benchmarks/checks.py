@@ -29,16 +29,20 @@ def top_eigenvectors(source: Path, ours: Path, theirs: Path, metric: str) -> str
 
 
 def eigenvectors(source: Path, ours: Path, metric: str) -> str:
-    """B z = λ z on 200 rows, from scipy's distances. Differences between rows need no centring."""
-    found = points(ours)
+    """Against scipy's distances from the first 200 rows."""
     if metric == "given":
-        distances = pd.read_csv(source, sep="\t", index_col=0, nrows=200).to_numpy()
-    else:
-        values = features(source)
-        distances = cdist(values[:200], values, metric)
-    left, right = -0.5 * distances**2 @ found, found[:200] * (found**2).sum(axis=0)
-    error = np.abs(left - right - (left - right).mean(axis=0)).max() / np.abs(right).max()
-    assert error < 1e-7, f"not eigenvectors: residual {error:.2g}"
+        return solves(pd.read_csv(source, sep="\t", index_col=0, nrows=200).to_numpy(), ours)
+    values = features(source)
+    return solves(cdist(values[:200], values, metric), ours)
+
+
+def solves(first_rows: Array, ours: Path, tolerance: float = 1e-7) -> str:
+    """B z = λ z on the first rows of the distances. Differences between rows need no centring."""
+    found = points(ours)
+    wanted = found[: len(first_rows)] * (found**2).sum(axis=0)
+    gaps = -0.5 * first_rows**2 @ found - wanted
+    error = np.abs(gaps - gaps.mean(axis=0)).max() / np.abs(wanted).max()
+    assert error < tolerance, f"not eigenvectors: residual {error:.2g}"
     return f"residual {error:.0e}"
 
 

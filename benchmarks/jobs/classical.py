@@ -10,7 +10,7 @@ from scipy.spatial import procrustes
 from scipy.spatial.distance import cdist
 
 from benchmarks import checks
-from benchmarks.inputs import Array, cached, clusters, counts, features, table
+from benchmarks.inputs import cached, clusters, counts, features, table
 from benchmarks.races import MDSCLI, OURS, PEER, PEERS, THEIRS, Row, pcoa, race
 from benchmarks.timing import best_of, timed
 
@@ -36,18 +36,9 @@ def cosine_alone() -> Row:
     """No peer can hold these distances."""
     source = vectors(500_000, 384, np.float32)
     mine = timed([MDSCLI, "embed", source, "--metric", "cosine", "-o", OURS])
-    rows, points = np.load(source).astype(float), checks.points(OURS)
+    rows = np.load(source).astype(float)
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-    return mine, "", "(5 GB)", mine.megabytes < 5000, _eigenvectors(1 - rows[:50] @ rows.T, points)
-
-
-def _eigenvectors(first_rows: Array, points: Array) -> str:
-    """B z = λ z on the first rows of the distances. Differences between rows need no centring."""
-    wanted = points[: len(first_rows)] * (points**2).sum(axis=0)
-    gaps = -0.5 * first_rows**2 @ points - wanted
-    error = np.abs(gaps - gaps.mean(axis=0)).max() / np.abs(wanted).max()
-    assert error < 1e-7, f"not eigenvectors: residual {error:.2g}"
-    return f"residual {error:.0e}"
+    return mine, "", "(5 GB)", mine.megabytes < 5000, checks.solves(1 - rows[:50] @ rows.T, OURS)
 
 
 def in_python(rows: int, columns: int) -> Row:
@@ -77,7 +68,7 @@ def cailliez() -> Row:
     mine = timed([MDSCLI, "embed", source, "--metric=bray", "--correction=cailliez", "-o", OURS, "--report", report])
     values, constant = features(source), json.loads(report.read_bytes())["correction_constant"]
     corrected = cdist(values[:50], values, "braycurtis") + constant * (1 - np.eye(50, len(values)))
-    return mine, "", "", True, _eigenvectors(corrected, checks.points(OURS))
+    return mine, "", "", True, checks.solves(corrected, OURS)
 
 
 def landmarks() -> Row:

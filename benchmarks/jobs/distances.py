@@ -71,13 +71,10 @@ def unifrac(metric: str, method: str, goal: float) -> Row:
             ["ssu", "-i", biom(), "-t", tree(), "-m", method, "-o", matrix, "--format", "hdf5_fp64", "--pcoa", 2],
         ]
     )
-    points = checks.points(OURS)
     with h5py.File(matrix) as file:
-        gaps = -0.5 * file["matrix"][:200] ** 2 @ points - points[:200] * (points**2).sum(axis=0)
-    error = np.abs(gaps - gaps.mean(axis=0)).max() / (np.abs(points) * (points**2).sum(axis=0)).max()
-    assert error < 1e-5, f"not the eigenvectors of the peer's distances: residual {error:.2g}"
+        remark = checks.solves(file["matrix"][:200], OURS, 1e-5)
     ratio = theirs.seconds / ours.seconds
-    return ours, theirs, f"{ratio:.1f}x ({goal:g}x)", ratio >= goal, f"residual {error:.0e}"
+    return ours, theirs, f"{ratio:.1f}x ({goal:g}x)", ratio >= goal, remark
 
 
 def in_python() -> Row:
