@@ -67,7 +67,9 @@ def describe(dataset: Table | Matrix, log: Log) -> None:
     log.summary["input"] = "; ".join([f"{dataset.sheet.source}: {shape}", *log.notes])
     if isinstance(dataset, Table):
         log.summary["features"] = listed(names)
-    log.summary["id"] = "row number" if rows.given_ids is None else f"{rows.id_name} ({listed(rows.ids[:2])}, ...)"
+    log.summary["id"] = (
+        "row number" if rows.given_ids is None else f"{rows.id_name} ({listed(rows.given_ids[:2])}, ...)"
+    )
     log.summary["label"] = rows.label or "none"
     if others := [name for name in rows.carried if name != rows.label]:
         log.summary["carried"] = listed(others)

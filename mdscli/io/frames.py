@@ -137,18 +137,15 @@ def _as_text(cells: "pd.Series[Any]") -> list[str]:
 
 
 def _checked(sheet: Sheet) -> Sheet:
-    """Refuse an infinity, and note whether any value is missing."""
+    """Refuses an empty sheet, and an infinity."""
     if not sheet.height or not sheet.width:
         raise empty(sheet.source)
     block = sheet.block
-    complete = True
     for values in _pieces(block if isinstance(block, np.ndarray) else block.data):
         # The sum of squares is finite only if every value is, and BLAS finds it at the speed of memory.
-        if not np.isfinite(np.vdot(values, values)):
-            complete = False
-            if np.isinf(values).any():
-                raise _infinite(sheet)
-    return replace(sheet, complete=complete)
+        if not np.isfinite(np.vdot(values, values)) and np.isinf(values).any():
+            raise _infinite(sheet)
+    return sheet
 
 
 def _pieces(array: Floats) -> Iterator[Floats]:

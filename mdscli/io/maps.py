@@ -58,7 +58,7 @@ def map_bytes(saved: SavedMap) -> Iterator[bytes]:
     assert embedding.report is not None
     header = {
         "format": FORMAT,
-        "ids": rows.given_ids,
+        "ids": rows.ids if rows.given_ids else None,
         "id_name": rows.id_name,
         "label": rows.label,
         "labels": rows.carried[rows.label] if rows.label else None,

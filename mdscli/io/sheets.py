@@ -72,4 +72,4 @@ def _with_more_missing(sheet: Sheet, na: tuple[str, ...]) -> Sheet:
         return sheet
     block = block.copy()  # it may be the caller's
     (block if isinstance(block, np.ndarray) else block.data)[is_mark] = np.nan
-    return replace(sheet, block=block, complete=False)
+    return replace(sheet, block=block)

@@ -21,7 +21,6 @@ def side_by_side(sheets: Sequence[Sheet]) -> Sheet:
         names=[name for sheet in sheets for name in sheet.names or [""] * sheet.width],
         block=block,
         places=places,
-        complete=all(sheet.complete or not sheet.block.shape[1] for sheet in sheets),
         frame=text_frame({start + c: sheet.text(c) for start, sheet in parts for c in sorted(sheet.written)}),
         text_columns=frozenset(start + c for start, sheet in parts for c in sheet.text_columns),
         boolean_columns=frozenset(start + c for start, sheet in parts for c in sheet.boolean_columns),

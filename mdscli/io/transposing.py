@@ -22,7 +22,7 @@ def transposed(sheet: Sheet, name_column: int | None, samples: Sequence[int]) ->
     source = f"{sheet.source} (transposed)"
     values = sheet.numbers(samples).T
     block = values if isinstance(values, np.ndarray) else values.tocsr()
-    body = Sheet(source, None, block, complete=sheet.complete, bare=sheet.bare, missing=sheet.missing)
+    body = Sheet(source, None, block, bare=sheet.bare, missing=sheet.missing)
     if texts := _rows_with_words(sheet, samples):
         body = replace(body, places=np.arange(body.width))  # so that the old block is not written to
         body = with_text(body, texts, Notation(na=tuple(sheet.missing)))

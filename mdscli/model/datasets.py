@@ -1,5 +1,6 @@
 """An input whose columns have their roles."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -23,7 +24,7 @@ class Rows:
     """Who the rows are. This goes around the numerics and rejoins them at the output."""
 
     count: int
-    given_ids: list[str] | None = None
+    given_ids: Sequence[str] | None = None
     id_name: str = "id"
     carried: dict[str, list[str]] = field(default_factory=dict)  # the label comes first
     label: str | None = None
@@ -47,7 +48,7 @@ class Rows:
 
     @cached_property
     def ids(self) -> list[str]:
-        return self.given_ids or list(map(str, range(1, self.count + 1)))
+        return list(self.given_ids[:] if self.given_ids else map(str, range(1, self.count + 1)))
 
     def ids_of(self, rows: Ints) -> list[str]:
         return [self.given_ids[row] if self.given_ids else str(row + 1) for row in rows.tolist()]

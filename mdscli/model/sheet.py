@@ -25,6 +25,20 @@ def number_text(value: float) -> str:
     return "" if value != value else repr(value).removesuffix(".0")
 
 
+class Spelt(Sequence[str]):
+    """Numbers as text, each spelt only when it is asked for."""
+
+    def __init__(self, numbers: Floats) -> None:
+        self._numbers = numbers
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __getitem__(self, index: Any) -> Any:
+        picked = self._numbers[index].tolist()
+        return list(map(number_text, picked)) if isinstance(index, slice) else number_text(picked)
+
+
 def find_column(names: Sequence[str], wanted: str | int, option: str) -> int:
     """The index of a column given by name, in any letter case where that is unique, or else by position from 1."""
     text = str(wanted).strip()
@@ -71,7 +85,6 @@ class Sheet:
     places: Ints | None = None  # each column's place in the block, unless that is its position
     lines: Ints | None = None  # the number by which the user knows each row, unless they count from 1
     row_word: str = "row"  # what that number counts: a line, a row, or once transposed a column
-    complete: bool = False  # the block is known to lack no value
     missing: frozenset[str] = MISSING  # the words for a missing value, in lower case
 
     # What the format itself settles.
@@ -118,6 +131,10 @@ class Sheet:
             texts: list[str] = cells[:, place].tolist()
             return texts
         return list(map(number_text, self.column(column).tolist()))
+
+    def ids(self, column: int) -> Sequence[str]:
+        """The same as `text`, for a column of which a job may need only a few cells."""
+        return self.text(column) if column in self.written else Spelt(self.column(column))
 
     def column(self, column: int) -> Floats:
         """NaN where a cell is not a number."""

@@ -24,7 +24,6 @@ def test_an_array_is_not_copied(order):
     sheet = sheet_from_array(array)
     assert np.shares_memory(sheet.numbers(range(4)), array)
     assert np.shares_memory(transposed(sheet, None, range(4)).numbers(range(12)), array)
-    assert sheet.complete
 
 
 def test_a_frame_of_numbers_and_labels_is_not_copied():
@@ -33,11 +32,11 @@ def test_a_frame_of_numbers_and_labels_is_not_copied():
 
 
 @pytest.mark.parametrize("convert", [np.array, np.asfortranarray, sparse.coo_matrix, pd.DataFrame])
-def test_a_gap_is_noted_and_an_infinity_named(convert):
+def test_a_gap_is_kept_and_an_infinity_named(convert):
     values = VALUES.copy()
     values[7, 2] = np.nan
     read = sheet_from_frame if convert is pd.DataFrame else sheet_from_array
-    assert not read(convert(values)).complete
+    assert np.isnan(read(convert(values)).column(2)[7])
     values[9, 1] = -np.inf
     with pytest.raises(DataError, match="row 10, column 2"):
         read(convert(values))

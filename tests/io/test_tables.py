@@ -233,8 +233,10 @@ def test_missing_values(cli):
     cli.refuses("embed t.csv", "25 of 40", "ht", "--exclude")
 
 
-@pytest.mark.parametrize("odd", ["7", "007", "+7", "7.0", "7e0", "7_0", "7a", "9223372036854775808", "1" * 30])
-def test_numbered_ids_come_out_as_written(cli, odd):
+@pytest.mark.parametrize(
+    "odd", ["7", "007", "+7", "7.0", "7e0", "7_0", "7a", "9223372036854775808", "1" * 30, "1" * 17]
+)
+def test_a_maps_numbered_ids_come_out_as_written(cli, odd):
     ids = [*map(str, range(10, 410)), odd]
-    text = "id,x,y\n" + "".join(f"{name},{row % 7}.5,{row % 11}.25\n" for row, name in enumerate(ids))
+    text = "id,MDS1,MDS2\n" + "".join(f"{name},{row % 7}.5,{row % 11}.25\n" for row, name in enumerate(ids))
     assert cli.table(f"embed {write('t.csv', text)}").id.tolist() == ids

@@ -116,7 +116,7 @@ class Result:
 
 
 def ids_or_numbers(rows: Rows) -> Any:
-    return rows.given_ids or np.arange(1, rows.count + 1)
+    return rows.ids if rows.given_ids else np.arange(1, rows.count + 1)
 
 
 def _report_of(saved: SavedMap) -> Report:

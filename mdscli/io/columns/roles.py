@@ -108,7 +108,7 @@ def role_names(names: list[str], named: IdAndLabel) -> list[str]:
 def rows_of(sheet: Sheet, names: list[str], named: IdAndLabel, carried: Sequence[int]) -> Rows:
     return Rows(
         sheet.height,
-        None if named.id is None else sheet.text(named.id),
+        None if named.id is None else sheet.ids(named.id),
         "id" if named.id is None else names[named.id],
         {names[column]: sheet.text(column) for column in (named.label, *carried) if column is not None},
         None if named.label is None else names[named.label],

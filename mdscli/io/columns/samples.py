@@ -61,8 +61,8 @@ def refuse_samples_in_columns(sheet: Sheet) -> None:
 
 def column_of_genes_or_taxa(sheet: Sheet) -> int | None:
     """The column that names the rows, if they are plainly such and have samples beside them, and no coordinates."""
-    column = find_feature_column(sheet)
-    if column is None or axis_columns(sheet.names) or foreign_axes(sheet.names):
+    column = None if axis_columns(sheet.names) else find_feature_column(sheet)
+    if column is None or foreign_axes(sheet.names):
         return None
     return column if len(_samples(sheet, column, is_plain=True)) > 1 else None
 

@@ -107,7 +107,7 @@ def _with_numbers(sheet: Sheet, numbers: dict[int, Floats]) -> Sheet:
     block = np.array([numbers[column] if column in numbers else sheet.column(column) for column in columns]).T
     places = np.full(sheet.width, NO_PLACE)
     places[columns] = np.arange(len(columns))
-    return replace(sheet, block=block, places=places, complete=False)
+    return replace(sheet, block=block, places=places)
 
 
 def without_blank_columns(sheet: Sheet) -> Sheet:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mdscli.io.columns.axes import is_own_map
 from mdscli.io.text.body import Block, parse_cells
 from mdscli.io.text.cells import cleaned
 from mdscli.io.text.chunks import Chunk, count_byte
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 WIDE = 100  # pandas pays by the column, so beyond this the numbers are read as one long column
 TOO_WIDE = 1000  # and beyond this, even reading cell by cell is quicker than by the column
 BYTES_FOR_HABIT = 4096
+EXACT_WHOLE_NUMBERS = 10**15  # below this a float holds them, and prints them without an exponent
 
 
 class _Irregular(ValueError):
@@ -54,23 +56,25 @@ def _checked(block: Block, layout: Layout) -> Block:
 def _parse_table(chunk: Chunk, layout: Layout) -> Block:
     if layout.width > TOO_WIDE:
         raise _Irregular
-    # Ids that are plain whole numbers are spelt again far sooner than pandas makes text of them.
-    spelt = {0} if _starts_with_numbers(chunk, layout) else set()
-    frame = _read_csv(chunk.data, layout, set(layout.written) - spelt)
+    written = set(layout.written)
+    # A map's ids are mostly row numbers. Those can be spelt again exactly, and a million texts cost more than the rest.
+    has_numbered_ids = is_own_map(layout.names) and _lines_start_with_digits(chunk)
+    frame = _read_csv(chunk.data, layout, written - {0} if has_numbered_ids else written)
+    if has_numbered_ids and frame[0].dtype.kind == "i" and frame[0].max() < EXACT_WHOLE_NUMBERS:
+        written.discard(0)
+    elif has_numbered_ids:
+        frame = _read_csv(chunk.data, layout, written)
     numbers = np.full(frame.shape, np.nan, order="F")
     surprises = set()
-    for column in sorted({*range(layout.width)} - {*layout.written}):
+    for column in sorted({*range(layout.width)} - written):
         values = frame[column].to_numpy()
         if values.dtype.kind in "iuf" and not np.isinf(values).any():
             numbers[:, column] = values
         else:
             surprises.add(column)
-    # Words, or numbers in a spelling that pandas does not know, or ids that were not whole after all.
-    if surprises or (spelt and frame[0].dtype.kind != "i"):
-        spelt = set()
-        frame = _read_csv(chunk.data, layout, {*layout.written, *surprises})
-    texts = {column: frame[column].tolist() for column in (*layout.written, *surprises)}
-    texts |= {column: list(map(str, texts[column])) for column in spelt}
+    if surprises:  # words, or numbers in a spelling that pandas does not know
+        frame = _read_csv(chunk.data, layout, written | surprises)
+    texts = {column: frame[column].tolist() for column in sorted(written | surprises)}
     lines = _lines_of_rows(chunk, len(frame))
     _require_full_rows(chunk, layout, frame, texts)
     for column in surprises:
@@ -78,14 +82,11 @@ def _parse_table(chunk: Chunk, layout: Layout) -> Block:
         if not np.isinf(values).any():
             numbers[:, column] = values
             del texts[column]
-    texts |= {column: cleaned(cells) for column, cells in texts.items() if column not in spelt}
-    return Block(lines, numbers, texts)
+    return Block(lines, numbers, {column: cleaned(cells) for column, cells in texts.items()})
 
 
-def _starts_with_numbers(chunk: Chunk, layout: Layout) -> bool:
-    """Whether the first column is to be kept as written, and every line starts with a digit other than 0."""
-    if 0 not in layout.written or 0 in layout.text_columns:
-        return False
+def _lines_start_with_digits(chunk: Chunk) -> bool:
+    """With none of the zeros, signs and blanks that a number would lose."""
     codes = np.frombuffer(chunk.data, np.uint8)
     starts = codes[np.append(0, np.flatnonzero(codes[:-1] == ord("\n")) + 1)]
     return bool(((starts >= ord("1")) & (starts <= ord("9"))).all())

@@ -21,7 +21,7 @@ def parquet(embedding: Embedding, log: Log) -> Iterator[bytes]:
     import pyarrow as pa
     from pyarrow.parquet import write_table
 
-    columns, ids = output_columns(embedding, log), embedding.rows.given_ids
+    columns, ids = output_columns(embedding, log), embedding.rows.ids if embedding.rows.given_ids else None
     arrays = [
         np.arange(1, len(columns.values) + 1) if ids is None else pa.array(ids, pa.string()),
         *(pa.array(axis, mask=np.isnan(axis)) for axis in columns.values.T),
@@ -35,7 +35,7 @@ def parquet(embedding: Embedding, log: Log) -> Iterator[bytes]:
 def workbook(embedding: Embedding, log: Log) -> Iterator[bytes]:
     from xlsxwriter import Workbook
 
-    columns, ids = output_columns(embedding, log), embedding.rows.given_ids
+    columns, ids = output_columns(embedding, log), embedding.rows.ids if embedding.rows.given_ids else None
     _require_excel_can_hold(columns, ids or [])
     file = io.BytesIO()
     with Workbook(file, {"in_memory": True, "use_zip64": True}) as book:
