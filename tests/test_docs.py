@@ -8,7 +8,7 @@ import pytest
 from support import IRIS, ROOT, centred, iris, shell, write, xy
 
 from mdscli import distance, embed
-from mdscli.cli.main import mdscli
+from mdscli.cli.main import COMMANDS, mdscli
 
 PAGES = {path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 
@@ -80,8 +80,8 @@ def test_every_report_key_is_described(cli):
 def test_options_and_links_exist(page):
     known = {
         name
-        for command in mdscli.commands.values()
-        for option in command.params
+        for command in COMMANDS
+        for option in mdscli.get_command(None, command).params
         for name in option.opts + option.secondary_opts
     }
     text = re.sub(r"(?m)^dask .*|`qiime.*?`", "", PAGES[page])

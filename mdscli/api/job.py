@@ -13,7 +13,7 @@ from mdscli.options import Options
 from mdscli.workers import Progress, Workers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Job:
     options: Options
     workers: Workers

@@ -26,7 +26,7 @@ MOST_ROWS = 300_000  # for work on every pair, on one machine
 ISOMAP_NEIGHBORS = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Measurement:
     dataset: Table | Matrix
     kept: Ints  # the input rows that have distances

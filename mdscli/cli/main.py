@@ -6,20 +6,16 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from importlib import import_module
 from typing import NoReturn
 
 import click
 
 from mdscli import __version__
-from mdscli.cli.compare import compare
 from mdscli.cli.console import show_error
-from mdscli.cli.distance import distance
-from mdscli.cli.embed import embed
-from mdscli.cli.permanova import permanova
-from mdscli.cli.plot import plot
-from mdscli.cli.project import project
 from mdscli.errors import MdsError, UsageError
 
+COMMANDS = ("embed", "plot", "distance", "permanova", "compare", "project")  # each in the file of its name
 _HELP = """Multidimensional scaling: from a table or distances to coordinates, a figure and a test.
 
 Examples:
@@ -42,10 +38,25 @@ class _Commands(click.Group):
         super().format_help(ctx, formatter)
         formatter.write(_COMPLETION)
 
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        """Only the command that runs is loaded."""
+        return getattr(import_module(f"mdscli.cli.{name}"), name) if name in COMMANDS else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing and not args[0].startswith("-"):
+            ctx.fail(f"No such command {args[0]!r}. There are: {', '.join(COMMANDS)}.")
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """In the order of a study, each with the whole first line of its help."""
+        """Each with the whole first line of its help."""
+        helps = {name: getattr(self.get_command(ctx, name), "help", "") for name in COMMANDS}
         with formatter.section("Commands"):
-            formatter.write_dl([(name, (each.help or "").partition("\n")[0]) for name, each in self.commands.items()])
+            formatter.write_dl([(name, text.partition("\n")[0]) for name, text in helps.items()])
 
     def invoke(self, ctx: click.Context) -> None:
         try:
@@ -56,7 +67,6 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[embed, plot, distance, permanova, compare, project],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="mdscli %(version)s")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 FIGURES = ("png", "svg", "pdf", "html")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Run:
     job: "Job"
     outputs: Outputs

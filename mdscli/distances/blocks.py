@@ -85,7 +85,7 @@ class Distances(ABC):
         return None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Stored(Distances):
     """A matrix in memory or on disk."""
 
@@ -121,7 +121,7 @@ class Stored(Distances):
         return np.asarray(self.values[np.ix_(rows, columns)], float)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Subset(Distances):
     """Some rows and columns of other distances."""
 
@@ -147,7 +147,7 @@ class Subset(Distances):
         return replace(self, whole=self.whole.expecting(pairs))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Weighted(Distances):
     """Distances whose pairs do not count alike."""
 
@@ -173,7 +173,7 @@ class Weighted(Distances):
         return self.inner.is_local
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class WithBlanks(Distances):
     """Distances spread over more rows, of which those not `kept` are blank."""
 

@@ -39,7 +39,7 @@ def _require_room(height: int, width: int, workers: Workers) -> None:
     require_memory(8 * height * width, workers.memory, what, "Use --landmarks 1000 or fewer, or raise --memory.")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Paths(Distances):
     graph: Sparse
     workers: Workers
@@ -70,7 +70,7 @@ class _Paths(Distances):
         return path_lengths(self.graph, nodes[columns], rows, workers).T
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Entering(Distances):
     """The best of a row's K ways: a step to one of its nearest nodes, and the shortest path from there."""
 

@@ -28,7 +28,7 @@ def between(left: Features, right: Features, metric: Metric, draws: int = 1) -> 
     return Averaged(tuple(map(everything.subset, lefts, rights))).expecting(pairs)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Measured(Distances):
     sums: Sums
     metric: Metric
@@ -66,7 +66,7 @@ class Measured(Distances):
         return self.sums.left if self.metric.is_cosine else None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Averaged(Distances):
     """The mean over several draws of the same rows."""
 

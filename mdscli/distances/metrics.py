@@ -20,7 +20,7 @@ _TINY = 1e-300
 _NEARLY_THE_SAME = 1e-5  # a Jensen-Shannon divergence, as a share of the largest
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Metric:
     term: Term
     finish: Callable[[Block], Floats]

@@ -16,7 +16,7 @@ from mdscli.options import Matrices
 HIGH_PERCENTAGE = 70
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Conversion:
     """From similarities s to signed values: d = largest − s for `linear`, and d² = sᵢᵢ + sⱼⱼ − 2sᵢⱼ for `sqrt`.
 

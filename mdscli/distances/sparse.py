@@ -31,7 +31,7 @@ def common_features(rows: Features) -> Mask:
     return np.asarray(counts > _COMMON * sample.shape[0])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Split:
     """Rows, parted by how common their features are."""
 

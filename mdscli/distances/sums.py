@@ -88,7 +88,7 @@ class Sums:
         return row_sums(paired(a, b, self.term.of))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Block:
     """The totals of some pairs, with what else a metric's last step may need."""
 

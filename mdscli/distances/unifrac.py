@@ -20,7 +20,7 @@ _BYTES_A_VALUE = 40  # with its index, here and in the kernels' copy
 _CLIMB_TYPES = "void(i8[::1], i8[::1], f8[::1], i8[::1], f8[::1], b1, i8[::1], i4[::1], f8[::1])"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Branches:
     """The part of a tree that leads to some features, with each chain that does not fork as one branch."""
 

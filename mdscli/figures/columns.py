@@ -7,7 +7,7 @@ from mdscli.model.arrays import Ints
 from mdscli.model.column import Column
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Columns:
     """Each was chosen by the option of its name."""
 

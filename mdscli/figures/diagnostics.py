@@ -24,7 +24,7 @@ class Scree:
     stresses: list[float] | None = None  # of fits with 1, 2, ... axes. Without them, the report's eigenvalues
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shepard:
     """Pairs of rows, with a value for each."""
 

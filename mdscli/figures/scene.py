@@ -32,7 +32,7 @@ MISSING_LABEL = "(missing)"
 BACKDROP_OPACITY = 0.4  # relative to the other points
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Key:
     """A legend: the rows in groups, and how each group looks."""
 
@@ -43,7 +43,7 @@ class Key:
     shapes: list[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ColourBar:
     title: str
     positions: Floats  # each row's, from 0 to 1; NaN where it has no value
@@ -57,7 +57,7 @@ class ColourBar:
         return np.nan_to_num(steps, nan=len(self.colours)).astype(int)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Line:
     """An outline, a path, an arrow or a fitted curve."""
 
@@ -71,7 +71,7 @@ class Line:
     on_top: bool = False  # of the points
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Label:
     """Text beside a spot. Each renderer finds room for it, the earlier labels first."""
 
@@ -83,7 +83,7 @@ class Label:
     outward: Floats | None = None  # the direction in which it would best stand
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Panel:
     points: Floats  # two or three columns
     rows: Ints  # which of the scene's rows each point is
@@ -102,7 +102,7 @@ class MarkerLook(NamedTuple):
     opacity: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scene:
     panels: list[Panel]
     count: int  # of rows

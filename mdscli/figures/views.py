@@ -16,7 +16,7 @@ from mdscli.options.style import Style
 NOT_SIGNIFICANT = " (n.s.)"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class View:
     points: Floats  # for every input row; NaN where it was left out
     axis_names: list[str]

@@ -30,7 +30,7 @@ class Levels(NamedTuple):
     codes: Ints  # each row's index into the labels, or -1 where its value is missing
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     """It is given as text, as numbers, or as both. Whichever is lacking is worked out when asked for."""
 

@@ -19,7 +19,7 @@ def id_keys(ids: list[str]) -> list[str]:
     return text_keys(ids)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rows:
     """Who the rows are. This goes around the numerics and rejoins them at the output."""
 
@@ -66,7 +66,7 @@ class Rows:
         return np.array([rows.get(key, -1) for key in id_keys(ids)], int)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """An input whose columns have their roles."""
 
@@ -105,7 +105,7 @@ class Dataset:
         return {role: self.names[column] if self.sheet.names else f"V{column + 1}" for role, column in columns.items()}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table(Dataset):
     values: Features  # the numeric features
     features: list[str]
@@ -113,7 +113,7 @@ class Table(Dataset):
     is_map: bool  # the features are MDS1, MDS2, ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Matrix(Dataset):
     """Values as the file has them: perhaps one half only, perhaps similarities."""
 

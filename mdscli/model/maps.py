@@ -41,7 +41,7 @@ class Rule(ABC):
         """Points of shape (new rows, axes), from the `Distances` of the new rows to the fitted ones."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Orientation:
     """From the axes that a rule works in to those that are written."""
 
@@ -65,7 +65,7 @@ class Orientation:
         return Orientation(self.rotation @ other.rotation, self.shift @ other.rotation + other.shift)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Embedding:
     """Coordinates for every input row: NaN where a row was left out."""
 
@@ -75,7 +75,7 @@ class Embedding:
     point_stress: Floats | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SavedMap:
     """Everything that placing new rows needs."""
 

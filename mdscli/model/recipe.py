@@ -6,7 +6,7 @@ from mdscli.model.arrays import Floats, Ints, Sparse
 from mdscli.model.tree import Tree
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Step:
     """A transform, with whatever it learnt from the fitted rows."""
 
@@ -14,7 +14,7 @@ class Step:
     learnt: Floats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Recipe:
     """How input columns become the rows that a metric compares."""
 

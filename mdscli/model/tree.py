@@ -8,7 +8,7 @@ import numpy as np
 from mdscli.model.arrays import Floats, Ints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tree:
     """Nodes in postorder, as Newick lists them: each comes straight after its descendants, and the root is last."""
 

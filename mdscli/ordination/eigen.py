@@ -21,7 +21,7 @@ _ALWAYS_DENSE, _DENSE_BLOCKS = 300, 14  # rows; and rows for each vector of a bl
 _THREADED_FROM = 600  # rows of a dense matrix
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Spectrum:
     values: Floats  # the largest, falling; at least one more than there are vectors, if the matrix has them
     vectors: Floats  # (size, k)

@@ -29,7 +29,7 @@ from mdscli.workers import Workers
 RULES: dict[str, type[Rule]] = {rule.name: rule for rule in (LinearRule, QuadraticRule, GowerRule, StressRule)}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ordination:
     points: Floats  # (rows, k)
     rule: Rule

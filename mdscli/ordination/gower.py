@@ -11,7 +11,7 @@ from mdscli.ordination.corrections import CORRECTIONS, corrected_entries
 from mdscli.ordination.placement import BlockRule, is_no_distance
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class GowerRule(BlockRule):
     """A row lands at `distances² @ weights + offset`, after the map's correction if it has one.
 

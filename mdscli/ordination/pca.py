@@ -23,7 +23,7 @@ _BLOCK_CELLS = 1 << 16
 _STORED_ROUNDING = 1e-17  # the typical error of a stored value, relative to its size
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LinearRule(Rule):
     """A row lands at `(features − centre) @ weights`."""
 

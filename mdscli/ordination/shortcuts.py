@@ -18,7 +18,7 @@ def for_stress(distances: Distances) -> Distances:
     return distances
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _FromRows(Distances):
     rows: Floats
     is_cosine: bool  # between unit rows, that distance is half the squared Euclidean one
@@ -33,7 +33,7 @@ class _FromRows(Distances):
         return squares / 2 if self.is_cosine else np.sqrt(squares)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FromGram(Distances):
     """Euclidean distances, from the inner products of all the rows."""
 

@@ -19,7 +19,7 @@ class Caution(NamedTuple):
     rows: Sequence[int] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Solution:
     points: Floats  # fewer than k axes if the data fills no more
     rule: Rule

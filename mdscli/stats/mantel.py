@@ -21,7 +21,7 @@ _SAME = 1e-12  # distances that differ by less than this share of their size dif
 _STRIP_HEIGHT = 128
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Standardised:
     """Distances less their mean, with a sum of squares of 1 over the pairs. The diagonal means nothing."""
 

@@ -70,7 +70,7 @@ class Term:
         return Term(tuple(variable.take(rows) for variable in self.variables))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Effect:
     """What a term adds to the terms that it is adjusted for."""
 
@@ -83,7 +83,7 @@ class Effect:
         return len(self.contrasts.T)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     terms: Sequence[Term]
     basis: Floats  # rows × the model's degrees of freedom: orthonormal, and centred

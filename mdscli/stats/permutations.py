@@ -25,7 +25,7 @@ def unheard(share: float) -> None:
     """An `Advance` for work too short to report."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Statistic:
     values: Callable[[Ints, Advance], Floats]  # from orders (permutations × rows) to permutations × tests
     bytes_each: int  # the memory that it needs for a permutation
@@ -36,7 +36,7 @@ class Statistic:
         return np.asarray(self.values(np.arange(count)[None], unheard)[0])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Runner:
     permutations: int
     seed: int

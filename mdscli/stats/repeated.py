@@ -16,7 +16,7 @@ from mdscli.stats.models import ALIASED, Effect, Model, beyond, group_means, spa
 from mdscli.stats.schemes import Design
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class MovingTerm:
     """An effect's columns are `fixed + free @ loadings`, once `free` is made orthogonal to `others`."""
 

@@ -29,7 +29,7 @@ def is_constant_within(cells: Ints, groups: Ints) -> bool:
     return bool((some_cell[groups] == cells).all())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scheme:
     """Units are shuffled within blocks. A unit is a row or, given `subjects`, all the rows of a subject."""
 
@@ -81,7 +81,7 @@ def _log_factorials(counts: Ints) -> float:
     return sum(math.lgamma(count + 1) for count in counts[counts > 1].tolist())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Design:
     """How the rows depend on each other. Both are codes from 0, one for each row."""
 

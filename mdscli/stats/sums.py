@@ -58,7 +58,7 @@ def variation_of(distances: Distances, workers: Workers) -> Variation:
     return Pairs(distances, workers.local if distances.is_local else workers)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Points(Variation):
     """For straight-line distances between centred rows X, B is XXᵀ, and the work is linear in the rows."""
 
@@ -82,7 +82,7 @@ class Points(Variation):
         return self.points, self.points[:, :0]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pairs(Variation):
     """Any distances, a tile at a time."""
 

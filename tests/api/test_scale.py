@@ -14,7 +14,7 @@ from mdscli import cluster, memory, workers
 from mdscli.api.embed import embed
 from mdscli.api.job import started
 from mdscli.api.measure import measure, read
-from mdscli.io import sheets
+from mdscli.io.text import assemble
 from mdscli.model.log import Log
 from mdscli.options import Options
 
@@ -65,7 +65,7 @@ def test_hopeless_work_is_refused(cli, monkeypatch):
         "distance t.npy",
     ):
         cli.refuses(command, "300,000", "--landmarks")
-    monkeypatch.setattr(sheets, "machine_memory", lambda: 1000)
+    monkeypatch.setattr(assemble, "machine_memory", lambda: 1000)
     cli.refuses("embed $IRIS", "memory", "project")
 
 

@@ -121,6 +121,7 @@ def test_compressed_output_and_maps_repeat():
 @pytest.mark.parametrize(
     "arguments, word",
     [
+        ("embd $IRIS", "embed"),
         ("embed $IRIS -k 0", "-k"),
         ("embed $IRIS --metric nearest", "manhattan"),
         ("embed $IRIS --starts 3", "--method"),
@@ -166,7 +167,7 @@ def test_progress_shows_on_a_terminal_only():
     assert on_a_terminal(slow + " -q")[1] == "" and "Start" not in shell(slow).stderr
 
 
-@pytest.mark.parametrize("command", ["", "distance", "embed", "plot", "project"])
+@pytest.mark.parametrize("command", ["", *main.COMMANDS])
 def test_help_opens_with_examples_and_is_light(command):
     done = shell(f"PYTHONPROFILEIMPORTTIME=1 mdscli {command} --help")
     assert done.stdout.splitlines()[2] == "Examples:" and done.stdout.splitlines()[3].startswith("  mdscli ")

@@ -45,7 +45,7 @@ def test_both_faces_have_every_option(name):
     for option in declared:
         assert option.name in inspect.signature(function).parameters
         assert f"\n{option.name} : " in function.__doc__
-        assert option.name in {parameter.name for parameter in command_line.commands[name].params}
+        assert option.name in {parameter.name for parameter in command_line.get_command(None, name).params}
 
 
 def test_the_keyword_types_are_up_to_date(capsys):

@@ -45,7 +45,7 @@ def require_few_pairs(count: int, advice: str) -> None:
         raise DataError(f"this test reads every pair of {count:,} rows, and takes up to {MOST_ROWS:,} rows. {advice}")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Analysis:
     distances: Distances  # between the study's rows
     variation: Variation

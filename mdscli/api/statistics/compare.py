@@ -48,7 +48,7 @@ class Finding(NamedTuple):
         return value if math.isnan(self.p) else f"{value}, {p_text(self.p)}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Side:
     """One input's rows that the other has too, in the order of the first input."""
 

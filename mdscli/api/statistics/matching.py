@@ -25,7 +25,7 @@ _TABLE_READING = ("transpose",)
 _MATRIX_READING = ("pairs", "average", "from_")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Input:
     dataset: Table | Matrix
     job: Job  # with the options that apply to it, and a log of its own

@@ -26,7 +26,7 @@ def runner_of(job: Job) -> Runner:
     return Runner(permutations, job.options.running.seed, job.workers)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Study:
     dataset: Dataset
     rows: Ints  # of the dataset

@@ -23,7 +23,7 @@ _HEAD_LENGTH, _HEAD_HALF_WIDTH = 5.5, 2.0  # points
 _UNDER, _POINTS, _OVER = 1, 2, 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Frame:
     """The part of the plane that an axes shows. Lengths on paper are in points."""
 

@@ -34,7 +34,7 @@ class PairColumns(NamedTuple):
     weight: int | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ends:
     """The two names on each row, as positions in `ids`."""
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _HDF5_SIGNATURE = b"\x89HDF"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Biom:
     counts: Sparse  # samples × taxa
     samples: list[str]

@@ -20,7 +20,7 @@ from mdscli.options import Joining, Reading
 from mdscli.workers import Workers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Metadata:
     source: str
     columns: dict[str, Column]

@@ -10,7 +10,7 @@ from mdscli.ordination.gower import GowerRule
 from mdscli.workers import Workers
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class QuadraticRule(Rule):
     """Gower's rule for unit rows: a row lands at aᵀ M a + offset, with an M for each axis. See `Moments`."""
 

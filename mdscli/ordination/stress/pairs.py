@@ -18,7 +18,7 @@ LISTED_UNDER = 0.2  # the share of pairs that are known, below which a list is f
 _FEWEST_PARTS_A_TASK, _MOST_TASKS = 3, 32
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pairs(Distances):
     """Flat arrays with a place for each pair. Where a pair is not `known`, its distance and its weight are 0."""
 

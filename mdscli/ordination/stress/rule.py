@@ -17,7 +17,7 @@ _ONE_SPOT = 1e-6  # of the map's size
 _CANDIDATES = 48  # fitted rows whose places are tried as a start
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class StressRule(BlockRule):
     """Each row's own least stress against the fixed map. A row that is identical to a fitted one takes its place."""
 
