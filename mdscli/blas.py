@@ -40,3 +40,6 @@ def blas_threads(count: int) -> Iterator[None]:
 def _apply() -> None:
     for library, found in zip(_libraries(), _found, strict=True):
         library.set_num_threads(min((limits[-1] for limits in _wishes.values()), default=found))
+        # Newer threadpoolctl ignores every other thread until the one that set a limit lets go.
+        if hasattr(library, "clear_controlling_thread"):
+            library.clear_controlling_thread()
