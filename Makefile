@@ -16,7 +16,7 @@ test: $(VENV)/has-test
 # The same tests on the lowest versions that pyproject.toml allows. Needs Python 3.11 or 3.12.
 test-oldest:
 	mkdir -p build
-	grep -o '[a-z-]*>=[0-9.]*' pyproject.toml | grep -v -e '^>' -e hatchling | sed 's/>=/==/' > build/oldest.txt
+	grep -o '[a-z0-9-]*>=[0-9.]*' pyproject.toml | grep -v -e '^>' -e hatchling | sed 's/>=/==/' > build/oldest.txt
 	PIP_CONSTRAINT="$(abspath build/oldest.txt)" $(MAKE) test VENV=build/oldest
 
 lint: $(VENV)/has-lint

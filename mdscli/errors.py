@@ -54,5 +54,9 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+_EXTRAS = {"biom": "h5py", "dask": "distributed", "html": "plotly", "parquet": "pyarrow", "sklearn": "scikit-learn"}
+
+
 def missing_extra(what: str, extra: str) -> DataError:
-    return DataError(f'{what} needs the {extra} extra. In the mdscli source folder: pip install ".[{extra}]"')
+    advice = f'pip install ".[{extra}]" in the mdscli source folder, or pip install {_EXTRAS[extra]}'
+    return DataError(f"{what} needs the {extra} extra: {advice}")
