@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from mdscli.blas import blas_threads as blas_threads
+from mdscli.blas import blas_threads
 from mdscli.memory import container_limits, machine_memory
 
 if TYPE_CHECKING:

@@ -14,7 +14,8 @@ from mdscli.io.columns.roles import as_table, carried_columns, table_of, with_on
 from mdscli.io.columns.samples import column_of_genes_or_taxa
 from mdscli.io.columns.settled import Settled
 from mdscli.model.arrays import Features, Ints
-from mdscli.model.datasets import Table, id_keys
+from mdscli.model.column import text_keys
+from mdscli.model.datasets import Table
 from mdscli.model.log import Log
 from mdscli.model.maps import SavedMap
 from mdscli.model.recipe import Recipe
@@ -100,7 +101,7 @@ def _layout_advice(sheet: Sheet, feature: str) -> str:
 
 def _places(wanted: list[str], names: list[str], any_case: bool) -> Ints:
     """Where each wanted name stands among the names. Letter case counts only if it tells two names apart."""
-    wanted, names = id_keys(wanted), id_keys(names)
+    wanted, names = text_keys(wanted), text_keys(names)
     if any_case and not set(wanted) <= set(names):
         folded = [[name.casefold() for name in each] for each in (wanted, names)]
         if all(len(set(each)) == len(each) for each in folded):

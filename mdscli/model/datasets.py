@@ -14,11 +14,6 @@ from mdscli.model.sheet import Sheet, find_column
 from mdscli.options.rules import ColumnName
 
 
-def id_keys(ids: list[str]) -> list[str]:
-    """For matching: é is one name whether it is stored as one character or, as on macOS, as two."""
-    return text_keys(ids)
-
-
 @dataclass(frozen=True, eq=False)
 class Rows:
     """Who the rows are. This goes around the numerics and rejoins them at the output."""
@@ -58,12 +53,12 @@ class Rows:
 
     def find(self, ids: list[str], source: str) -> Ints:
         """The row that has each of these ids, or -1."""
-        keys = id_keys(self.ids)
+        keys = text_keys(self.ids)
         rows = {key: row for row, key in enumerate(keys)}
         if len(rows) < self.count:
             repeated = next(key for row, key in enumerate(keys) if rows[key] != row)
             raise DataError(f"{source}: the id {quoted(repeated)} repeats, so rows cannot be matched by id")
-        return np.array([rows.get(key, -1) for key in id_keys(ids)], int)
+        return np.array([rows.get(key, -1) for key in text_keys(ids)], int)
 
 
 @dataclass(frozen=True, eq=False)

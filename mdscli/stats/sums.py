@@ -12,13 +12,14 @@ from typing import Any
 
 import numpy as np
 
+from mdscli.blas import blas_threads
 from mdscli.distances.blocks import ALL, TILE, Distances
 from mdscli.errors import PairError
 from mdscli.model.arrays import Floats, Ints, spans
 from mdscli.ordination.centred import Centred
 from mdscli.stats.models import centred, group_means
 from mdscli.stats.permutations import Advance
-from mdscli.workers import Workers, blas_threads
+from mdscli.workers import Workers
 
 MISSING_PAIR = "the distance between {} and {} is missing, and a test needs every pair"
 _NULL_AXIS = 1e-10  # an eigenvalue below this share of the largest is rounding

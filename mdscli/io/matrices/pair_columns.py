@@ -14,7 +14,7 @@ from mdscli.errors import UsageError
 from mdscli.io.columns.names import find_columns, positional_names
 from mdscli.io.text.cells import is_whole
 from mdscli.model.arrays import Ints, Mask
-from mdscli.model.datasets import id_keys
+from mdscli.model.column import text_keys
 from mdscli.model.sheet import Sheet, number_text
 from mdscli.options import Matrices
 
@@ -49,7 +49,7 @@ class Ends:
         cells = np.empty((sheet.height, 2), object)
         cells[:, 0], cells[:, 1] = sheet.text(first), sheet.text(second)
         codes, spellings = pd.factorize(cells.ravel())
-        places, ids = pd.factorize(np.array(id_keys(spellings.tolist()), object))
+        places, ids = pd.factorize(np.array(text_keys(spellings.tolist()), object))
         return cls(ids.tolist(), places[codes[0::2]], places[codes[1::2]])
 
     @property

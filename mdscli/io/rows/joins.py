@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Self
 
 from mdscli.errors import UsageError, listed, quoted
 from mdscli.io.columns.names import free_name, listed_columns
@@ -16,8 +16,6 @@ from mdscli.model.log import Log
 from mdscli.options import Joining, Roles
 from mdscli.options.rules import ColumnName
 from mdscli.workers import Workers
-
-SomeRoles = TypeVar("SomeRoles", bound=Roles)
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class Joins:
         metadata = None if options.metadata is None else read_metadata(options, encoding, na, workers, log)
         return cls(options, encoding, ids, metadata)
 
-    def own_roles(self, roles: SomeRoles, header: Sequence[str] | None = None) -> SomeRoles:
+    def own_roles(self, roles: Roles, header: Sequence[str] | None = None) -> Roles:
         """The roles that the input itself must fill. One that names a column of the metadata is filled later.
 
         An --id that is in the input's `header` as well stays with the input, since the rows are joined by it.
